@@ -1,0 +1,104 @@
+"""Gemini CLI."""
+
+from __future__ import annotations
+
+from ..common.folders import is_within
+from ..common.values import as_array, dig
+from .agent import Agent
+from .dialect import renamed, same_names
+from .settings import Source, Switch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from pathlib import Path
+
+    from ..common.machine import Machine
+    from ..common.values import Object
+    from .dialect import Call
+    from .settings import Entry, Read
+
+
+class Gemini(Agent):
+    name = "gemini"
+    title = "Gemini CLI"
+    programs = ("gemini",)
+    guarded = ("*/.gemini/settings.json", "/etc/gemini-cli")
+    primer_files = ("GEMINI.md",)
+    primer_default = "GEMINI.md"
+    project_variable = "GEMINI_PROJECT_DIR"
+
+    events = {
+        "PreToolUse": "BeforeTool",
+        "PostToolUse": "AfterTool",
+        "UserPromptSubmit": "BeforeAgent",
+        "Stop": "AfterAgent",
+        "PreCompact": "PreCompress",
+        **same_names("SessionStart SessionEnd Notification BeforeModel AfterModel BeforeToolSelection"),
+    }
+    tools = {
+        "Bash": "run_shell_command",
+        "Read": "read_file",
+        "Write": "write_file",
+        "Edit": "replace",
+        "MultiEdit": "replace",
+        "Glob": "glob",
+        "Grep": "grep_search",
+        "WebFetch": "web_fetch",
+    }
+    can_ask = False  # its `ask` is undocumented, and ends a headless run
+    handlers = {"command": {"command": str, "name": str, "description": str, "timeout": float}}
+    ticks_per_second = 1000
+    mcp_separator = "_"
+    extra_keys = ("enabled", "disabled", "notifications")
+    tolerates = ("comment",)
+    broken_file = "start"
+    fails_closed = True
+    runs_duplicates = False
+
+    @property
+    def project_expression(self) -> str:
+        return '"${GEMINI_PROJECT_DIR}"'  # without braces, Gemini pastes the path in with quotes of its own
+
+    def as_run(self, command: str) -> str:
+        for variable in ("$GEMINI_PROJECT_DIR", "$CLAUDE_PROJECT_DIR"):
+            command = command.replace(variable, f'"{variable}"')
+        return command
+
+    def read(self, event: str, payload: Object) -> Call:
+        return super().read(event, renamed(payload, last_assistant_message="prompt_response"))
+
+    def decision(self, verdict: str, reason: str) -> Object:
+        return {"decision": verdict, "reason": reason}
+
+    def folder(self, machine: Machine) -> Path:
+        return machine.folder("GEMINI_CLI_HOME", machine.home) / ".gemini"
+
+    def sources(self, machine: Machine, read: Read) -> list[Source]:
+        return [
+            Source(self.folder(machine) / "settings.json", "user"),
+            *(Source(folder / ".gemini/settings.json", "project") for folder in machine.folders_to_cwd[:1]),
+            Source(machine.system / "etc/gemini-cli/settings.json", "managed"),
+        ]
+
+    def switches(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Switch]:
+        everywhere = ("user", "project", "managed")
+        setters = [s for s in sources if dig(read(s.path), "hooksConfig", "enabled") is not None]
+        if setters and dig(read(setters[-1].path), "hooksConfig", "enabled") is False:
+            trail = ("hooksConfig", "enabled")
+            yield Switch(setters[-1].path, trail, "`hooksConfig.enabled` is false", "remove it", everywhere)
+        for source in sources:
+            for name in as_array(dig(read(source.path), "hooksConfig", "disabled")):
+
+                def named(_: Source, entry: Entry, name: object = name) -> bool:
+                    return name == (entry.handler.get("name") or entry.command)
+
+                trail, problem = ("hooksConfig", "disabled"), f"`hooksConfig.disabled` lists `{name}`"
+                yield Switch(source.path, trail, problem, "take it off the list", everywhere, named, "warning")
+        path = self.folder(machine) / "trustedFolders.json"
+        rules = sorted((folder for folder in read(path) if is_within(str(machine.cwd), folder)), key=len)
+        if rules and read(path)[rules[-1]] == "DO_NOT_TRUST":
+            yield Switch(path, (rules[-1],), "this folder is marked as not trusted", "trust it with /permissions")
+
+
+AGENT = Gemini()

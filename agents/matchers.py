@@ -1,0 +1,55 @@
+"""Matchers: translating a pack's, and telling when one can match nothing."""
+
+from __future__ import annotations
+
+import re
+import warnings
+
+from .agent import Agent
+from .dialect import TOOL_EVENTS
+
+_NAMES = re.compile(r"[\w|]+")
+
+
+def translate(matcher: str, agent: Agent, event: str) -> str:
+    """The agent's spelling of a matcher that uses Claude Code's tool names. Empty means: leave it out."""
+    if matcher in ("", "*"):
+        return matcher if matcher in agent.match_all else ""
+    if event not in TOOL_EVENTS:
+        return matcher
+    if agent.mcp_separator != "__" and "mcp__" in matcher:
+        matcher = matcher.replace("__", agent.mcp_separator)
+    if re.fullmatch(r"[\w|, ]+", matcher):
+        names = "|".join(agent.tools.get(name, name) for name in plain_names(matcher))
+        names = "|".join(dict.fromkeys(names.split("|")))
+        # Unanchored, `edit` would also match every tool that has the word in its name.
+        return names if agent.matcher_syntax == "names" else f"^({names})$"
+
+    def rename(word: re.Match[str]) -> str:
+        names = agent.tools.get(word[0], word[0])
+        return f"({names})" if "|" in names else names
+
+    return re.sub(r"(?<![\w\\])\w+", rename, matcher)
+
+
+def regex_error(matcher: str, agent: Agent) -> str:
+    """Why the agent cannot compile a matcher, or nothing."""
+    if matcher in agent.match_all or _NAMES.fullmatch(matcher):
+        return ""
+    if agent.regex_flavour == "re2" and re.search(r"\(\?<?[=!]|\\[1-9]", matcher):
+        return f"{agent.title}'s regular expressions have no look-around or back-references"
+    if agent.regex_flavour == "javascript" and re.search(r"(?<!\\)\(\?(P|[a-z]+\))", matcher):
+        return "JavaScript has no (?flags) or (?P groups"
+    # What Python would refuse although the agents accept it: their named groups, and escapes that it lacks.
+    pattern = re.sub(r"\\[pP]\{\w+\}|\\.", "x", re.sub(r"\(\?<\w+>|\(\?<[=!]", "(", matcher))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            re.compile(re.sub(r"\(\?[a-z]+\)", "", pattern).replace("[^]", "."))
+    except (re.error, RecursionError, OverflowError) as error:
+        return getattr(error, "msg", "it is too complex")
+    return ""
+
+
+def plain_names(matcher: str) -> list[str]:
+    """The tools that a matcher names, if it is no more than a list."""
+    return re.findall(r"\w+", matcher) if re.fullmatch(r"[\w|, ()^$]+", matcher) else []

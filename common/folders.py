@@ -1,0 +1,65 @@
+"""Where the state and the project are. Paths are strings here, for the guard's sake."""
+
+from __future__ import annotations
+
+import os
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+
+def home_folder(env: Mapping[str, str]) -> str:
+    return os.path.abspath(env.get("HOME") or os.path.expanduser("~"))
+
+
+def state_folder(env: Mapping[str, str]) -> str:
+    return os.path.abspath(expand_home(env.get("HOOKWRIGHT_HOME") or "~/.hookwright", home_folder(env)))
+
+
+def expand_home(path: str, home: str) -> str:
+    return home + path[1:] if path == "~" or path.startswith("~/") else path
+
+
+def shorten(path: object, home: object) -> str:
+    """The path as people write it, with `~` for HOME."""
+    path, home = str(path), str(home)
+    return "~" + path[len(home) :] if home != "/" and is_within(path, home) else path
+
+
+def is_within(path: str, folder: str) -> bool:
+    return path == folder or path.startswith(folder.rstrip("/") + "/")
+
+
+def project_root(cwd: str, home: str) -> str:
+    """The checkout that holds `cwd`, or `cwd` itself. A repository of dotfiles in HOME is no project."""
+    folder = cwd
+    while folder not in (home, os.path.dirname(folder)):
+        if os.path.exists(f"{folder}/.git"):
+            return folder
+        folder = os.path.dirname(folder)
+    return cwd
+
+
+def main_checkout(root: str) -> str:
+    """The checkout that a linked worktree belongs to; any other folder is its own."""
+    try:
+        with open(f"{root}/.git", "rb") as file:
+            link = os.fsdecode(file.readline()).removeprefix("gitdir: ").strip()
+    except OSError:
+        return root
+    main, found, _ = link.partition("/.git/worktrees/")
+    return os.path.realpath(os.path.join(root, main)) if found else root
+
+
+def temporary_folders(env: Mapping[str, str]) -> list[str]:
+    folders = ["/tmp", "/var/tmp", "/dev/shm", "/var/folders", "/private/tmp", "/private/var/folders"]
+    own = os.path.normpath(env.get("TMPDIR") or "/")
+    return [*folders, own] if own.startswith("/") and own != "/" else folders
+
+
+def make_private_folder(folder: str) -> None:
+    """`os.makedirs` would give the mode to the last folder only."""
+    if not os.path.isdir(folder):
+        make_private_folder(os.path.dirname(folder))
+        os.makedirs(folder, mode=0o700, exist_ok=True)

@@ -1,0 +1,62 @@
+"""The surroundings that a command runs in, as one value that callers can replace."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from . import folders
+
+
+class Machine(NamedTuple):
+    env: Mapping[str, str]
+    home: Path
+    state: Path
+    cwd: Path
+    project: Path
+    system: Path  # the root under which /etc is looked for
+
+    @classmethod
+    def detect(cls, env: Mapping[str, str] | None = None, cwd: str | Path | None = None) -> Machine:
+        """This process's environment and working folder, unless others are given."""
+        env = dict(os.environ if env is None else env)
+        home = folders.home_folder(env)
+        cwd = os.path.realpath(cwd or ".")
+        return cls(
+            env=env,
+            home=Path(home),
+            state=Path(folders.state_folder(env)),
+            cwd=Path(cwd),
+            project=Path(folders.project_root(cwd, os.path.realpath(home))),
+            system=Path(env.get("HOOKWRIGHT_SYSTEM_ROOT") or "/"),
+        )
+
+    @property
+    def in_project(self) -> bool:
+        return self.project != self.home.resolve()
+
+    @property
+    def main_checkout(self) -> Path:
+        return Path(folders.main_checkout(str(self.project)))
+
+    @property
+    def folders_to_cwd(self) -> list[Path]:
+        """Each folder from the project's root down to the working folder."""
+        chain = [*reversed(self.cwd.parents), self.cwd]
+        return chain[chain.index(self.project) :] if self.in_project else []
+
+    def folder(self, variable: str, default: Path) -> Path:
+        """The folder that a variable names. Like the agents, we take an empty one as unset."""
+        value = self.env.get(variable)
+        return Path(os.path.normpath(self.cwd / value)) if value else default
+
+    def which(self, program: str) -> Path | None:
+        import shutil
+
+        found = shutil.which(program, path=self.env.get("PATH", os.defpath))
+        return Path(os.path.abspath(found)) if found else None
+
+    def show(self, path: object) -> str:
+        return folders.shorten(path, self.home)

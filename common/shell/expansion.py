@@ -1,0 +1,148 @@
+"""Turns the words of a syntax tree into the words that a program would get."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Sequence
+
+from tree_sitter import Node
+
+from .grammar import text_of
+from .model import UNKNOWN, Command, Word
+from .programs import output_of
+
+# Quoted characters are swapped for private ones, so that the later steps see only the unquoted.
+_SPECIAL = " \t\n*?[{},~"
+_HIDDEN = "".join(chr(0xF8E0 + index) for index in range(len(_SPECIAL)))
+_HIDE, _REVEAL = str.maketrans(_SPECIAL, _HIDDEN), str.maketrans(_HIDDEN, _SPECIAL)
+
+MAX_ALTERNATIVES = 64  # of one word with braces
+MAX_VALUE = 1 << 16  # of a variable, which `a=$a$a` doubles each time
+
+
+class Expander:
+    """Expands one word. `run` reads the commands of a substitution, and returns them."""
+
+    def __init__(self, variables: dict[str, str], run: Callable[[Node | str], list[Command]]) -> None:
+        self.variables = variables
+        self.run = run
+        self.sources: list[Command] = []
+
+    def fields(self, nodes: Sequence[Node]) -> list[Word]:
+        """After brace, tilde and variable expansion, and splitting."""
+        raw = "".join(map(text_of, nodes))
+        marked = "".join(map(self._marked, nodes))
+        fields = [field for text in _braces(marked) for field in text.split()]
+        if not fields and raw[:1] in "'\"":
+            fields = [""]
+        return [self._word(field, raw) for field in fields]
+
+    def whole(self, node: Node) -> Word:
+        """Without splitting, as in an assignment or a here-document."""
+        word = self._word(self._marked(node), text_of(node))
+        return word if len(word.text) <= max(MAX_VALUE, len(word.raw)) else word.with_text(UNKNOWN)
+
+    def _word(self, marked: str, raw: str) -> Word:
+        if marked.startswith("~"):
+            user, slash, rest = marked.partition("/")
+            home = self.variables.get("HOME", UNKNOWN) if user == "~" else f"/home/{user[1:]}"
+            marked = home.translate(_HIDE) + slash + rest
+        glob = "*" in marked or "?" in marked or ("[" in marked and "]" in marked)
+        return Word(marked.translate(_REVEAL), raw, glob, self.sources)
+
+    def _marked(self, node: Node) -> str:
+        text = text_of(node)
+        match node.type:
+            case "raw_string":
+                return text[1:-1].translate(_HIDE)
+            case "ansi_c_string":
+                return _ansi_c(text[2:-1]).translate(_HIDE)
+            case "string" | "translated_string":
+                return self._interpolated(node, '$`"\\').removeprefix("$" * text.startswith("$"))[1:-1].translate(_HIDE)
+            case "heredoc_body":
+                return self._interpolated(node, "$`\\").translate(_HIDE)
+            case "concatenation" | "command_name":
+                return "".join(map(self._marked, node.children))
+            case "simple_expansion" | "expansion":
+                return self._variable(node)
+            case "command_substitution" if text.lstrip().startswith("`"):
+                return self._backticks(text, "")  # the grammar takes two in a row for one
+            case "command_substitution" | "process_substitution":
+                return self._substitute(node)
+            case _ if node.named_child_count:
+                for child in node.named_children:
+                    self._marked(child)
+                return UNKNOWN
+            case _ if "\\" in text:
+                return re.sub(r"(?s)\\(.)", lambda match: match[1].strip("\n").translate(_HIDE), text)
+            case _:
+                return text
+
+    def _interpolated(self, node: Node, escapable: str) -> str:
+        """The text of a quoted string, with the expansions in it replaced."""
+        source, done = node.text or b"", 0
+        pieces: list[str] = []
+        for child in node.named_children:
+            if not child.type.endswith("_content"):
+                # The grammar counts the space before an expansion as part of it.
+                start = child.end_byte - node.start_byte - len((child.text or b"").lstrip())
+                pieces += self._backticks(source[done:start].decode(), escapable), self._marked(child)
+                done = child.end_byte - node.start_byte
+        return "".join(pieces) + self._backticks(source[done:].decode(), escapable)
+
+    def _backticks(self, text: str, escapable: str) -> str:
+        if "\\" not in text and "`" not in text:
+            return text
+
+        def replace(match: re.Match[str]) -> str:
+            if match[1] is None:
+                return self._substitute(match[2].replace("\\`", "`"))
+            return "" if match[1] == "\n" else match[1] if match[1] in escapable else match[0]
+
+        return re.sub(r"(?s)\\(.)|`((?:[^`\\]|\\.)*+)`", replace, text)
+
+    def _substitute(self, code: Node | str) -> str:
+        commands = self.run(code)
+        self.sources += commands
+        if not commands or (not isinstance(code, str) and code.type == "process_substitution"):
+            return UNKNOWN
+        return output_of(commands[-1], self.variables)
+
+    def _variable(self, node: Node) -> str:
+        parts = [child for child in node.children if child.type not in ("$", "${", "}")]
+        value = self.variables.get(text_of(parts[0]), UNKNOWN) if parts else UNKNOWN
+        if len(parts) < 2:
+            return value
+        operator = text_of(parts[1])
+        argument = "".join(map(self._marked, parts[2:]))
+        if operator in (":-", "-", ":=", "="):
+            return self._word(argument, "").text if value in ("", UNKNOWN) else value
+        if operator == "%" and argument == "/*":
+            return os.path.dirname(value) or value
+        return value if operator in (":?", "?") else UNKNOWN
+
+
+def _braces(text: str) -> list[str]:
+    done: list[str] = []
+    pending = [text]
+    while pending:
+        text = pending.pop()
+        match = "{" in text and re.search(r"\{([^{},]*+,[^{}]*+)\}", text)
+        if not match:
+            done.append(text)
+        elif len(done) + len(pending) > MAX_ALTERNATIVES:
+            done.append(text[: text.index("{")] + UNKNOWN)
+        else:
+            pending += [text[: match.start()] + item + text[match.end() :] for item in match[1].split(",")[::-1]]
+    return done
+
+
+def _ansi_c(text: str) -> str:
+    def replace(match: re.Match[str]) -> str:
+        code = match[1]
+        if code[0] in "xu" and code[1:]:
+            return chr(int(code[1:], 16))
+        return chr(int(code, 8)) if code[0] in "01234567" else {"n": "\n", "t": "\t"}.get(code, code)
+
+    return re.sub(r"\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|[0-7]{1,3}|.)", replace, text)

@@ -1,0 +1,89 @@
+"""What the reader finds."""
+
+from __future__ import annotations
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Sequence
+
+UNKNOWN = "\ufffc"  # stands in a word for any part that is known only when the command runs
+
+
+class Word:
+    def __init__(self, text: str, raw: str = "", glob: bool = False, sources: Sequence[Command] = ()) -> None:
+        self.text = text  # after expansion and quote removal
+        self.raw = raw or text  # as written
+        self.glob = glob
+        self.sources = sources  # the commands whose output is substituted into it
+
+    @property
+    def known(self) -> bool:
+        return UNKNOWN not in self.text
+
+    def with_text(self, text: str) -> Word:
+        return Word(text, self.raw, self.glob, self.sources)
+
+
+class Command:
+    """One simple command. A wrapper (`sudo`, `sh -c`) and the command that it runs are one each."""
+
+    def __init__(self, words: list[Word], cwd: str, parent: Command | None = None) -> None:
+        self.words = words
+        self.cwd = cwd  # may hold UNKNOWN
+        self.parent = parent  # the wrapper that runs it
+        self.redirects: list[tuple[str, Word]] = []  # operator and file
+        self.stdin: Word | None = None  # a here-document or here-string
+        self.feeders: Sequence[Command] = ()  # those before it in a pipeline
+        self.conditional = False  # whether it runs depends on an earlier command
+        self.forgiven = False  # its exit status is not that of the whole text
+        self.excused = False  # an `||` handles its failure
+        self.own_path = True  # its program is looked up in the PATH that the text started with
+        self.remote = False  # it runs on another machine or in a container
+        self.function = False  # it calls a function that the text defines
+        self.script: Word | None = None  # the file that this interpreter runs
+        self.code: Word | None = None  # or the program text that it is given
+
+    @property
+    def name(self) -> str:
+        return self.words[0].text.rpartition("/")[2] if self.words else ""
+
+    @property
+    def args(self) -> list[str]:
+        return [word.text for word in self.words[1:]]
+
+
+class Script:
+    def __init__(self) -> None:
+        self.commands: list[Command] = []
+        self.variables: dict[str, str] = {}  # as they are at the end
+        self.complete = True  # False when some of the text could not be parsed
+        self.recursive = False  # a function starts copies of itself
+
+
+def split_options(words: Sequence[Word], valued: str = "", stop: bool = False) -> tuple[dict[str, Word], list[Word]]:
+    """Options and operands, as getopt sees them.
+
+    `valued` lists the options that take a value. With `stop`, the first operand ends the options.
+    """
+    takes_value = valued.split()
+    options: dict[str, Word] = {}
+    operands: list[Word] = []
+    rest = iter(words)
+    for word in rest:
+        text = word.text
+        if text == "--":
+            break
+        if not text.startswith("-") or text == "-":
+            operands.append(word)
+            if stop:
+                break
+        elif text.startswith("--") or text in takes_value:
+            name, equals, value = text.partition("=")
+            options[name] = next(rest, word) if name in takes_value and not equals else word.with_text(value)
+        else:
+            for end, letter in enumerate(text[1:], 2):
+                if f"-{letter}" in takes_value:
+                    options[f"-{letter}"] = word.with_text(text[end:]) if text[end:] else next(rest, word)
+                    break
+                options[f"-{letter}"] = word
+    return options, [*operands, *rest]

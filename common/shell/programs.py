@@ -1,0 +1,276 @@
+"""What well-known programs do with their arguments: which command they run, which script, what they print."""
+
+from __future__ import annotations
+
+import os
+
+from ..folders import project_root
+from .model import UNKNOWN, Command, Word, split_options
+
+SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "ash", "fish")
+BUILTINS = frozenset(
+    ": . [ alias break builtin cd command continue declare disown echo eval exec exit export false getopts hash "
+    "kill let local popd printf pushd pwd read readonly return set shift shopt source test time trap true type "
+    "ulimit umask unset wait".split()
+)
+
+# Programs that run the rest of their arguments: (options with a value, operands before the command).
+_WRAPPERS = {
+    "builtin": ("", 0),
+    "busybox": ("", 0),
+    "caffeinate": ("-t -w", 0),
+    "chronic": ("", 0),
+    "command": ("", 0),
+    "coproc": ("", 0),
+    "doas": ("-u -C", 0),
+    "env": ("-u --unset -C --chdir", 0),
+    "exec": ("-a", 0),
+    "flock": ("-w -E --timeout", 1),
+    "ionice": ("-c -n", 0),
+    "nice": ("-n --adjustment", 0),
+    "nohup": ("", 0),
+    "setsid": ("", 0),
+    "stdbuf": ("-i -o -e", 0),
+    "strace": ("-e -o -p -s", 0),
+    "sudo": ("-u -g -h -p -C -D -r -t -U --user --group --chdir", 0),
+    "taskset": ("", 1),
+    "time": ("-f -o", 0),
+    "timeout": ("-s -k --signal --kill-after", 1),
+    "gtimeout": ("-s -k --signal --kill-after", 1),
+    "xargs": ("-I -n -P -L -s -d -E -a --max-args --max-procs --delimiter --arg-file", 0),
+}
+# Likewise, but they bring programs of their own, so that ours is not the PATH that counts.
+_RUNNERS = {
+    "uv run": "--with --python -p --project --directory --env-file --extra --group --package --with-requirements",
+    "uvx": "--from --with --python -p",
+    "npx": "-p --package",
+    "bunx": "-p --package",
+    **dict.fromkeys(("poetry run", "pipenv run", "pdm run", "hatch run", "pipx run", "pixi run"), ""),
+    **dict.fromkeys(("bundle exec", "npm exec", "pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx"), ""),
+    "conda run": "-n --name -p --prefix",
+}
+_CONTAINER_OPTIONS = "-e --env -u --user -w --workdir -n --namespace -c --container --context"
+_REMOTE = ("docker exec", "podman exec", "kubectl exec", "docker-compose exec", "docker compose exec")
+_SSH_OPTIONS = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
+
+# Interpreters: (options that give the program itself, other options with a value).
+_INTERPRETERS = {
+    "python": ("-c -m", "-W -X"),
+    "node": ("-e --eval -p --print", "-r --require --import --loader --env-file"),
+    "bun": ("-e --eval", "--cwd --preload"),
+    "deno": ("", "--config"),
+    "tsx": ("-e", ""),
+    "ruby": ("-e", "-r -I"),
+    "perl": ("-e -E", "-I -M"),
+    "php": ("-r", "-d"),
+    "lua": ("-e", "-l"),
+    "pwsh": ("-c -Command -command", "-ExecutionPolicy"),
+    "powershell": ("-c -Command -command", "-ExecutionPolicy"),
+}
+SCRIPT_SUFFIXES = (".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".ps1")
+
+
+def language(command: Command) -> str:
+    """The interpreter's name without its version, `sh` for any shell, or nothing."""
+    if command.name in (*SHELLS, "source", ".", "eval"):
+        return "sh"
+    name = command.name.removesuffix(".exe").rstrip("0123456789.")
+    return name if name in _INTERPRETERS else ""
+
+
+def wrapped(command: Command, variables: dict[str, str]) -> list[Command]:
+    """The commands that this one runs. Sets its `script` or `code` if it is an interpreter."""
+    name, args = command.name, command.words[1:]
+    if name == "find":
+        return [_inner(command, words) for words in _find_actions(command)]
+    if name in _WRAPPERS:
+        return _unwrap(command, variables)
+    for length in (1, 2, 3):
+        phrase = " ".join([name, *(word.text for word in args[: length - 1])])
+        if phrase in _RUNNERS:
+            return _run_in_environment(command, args[length - 1 :], _RUNNERS[phrase])
+        if phrase in _REMOTE:
+            command.remote = True
+            rest = split_options(args[length - 1 :], _CONTAINER_OPTIONS, stop=True)[1][1:]
+            return [_inner(command, split_options(rest, _CONTAINER_OPTIONS, stop=True)[1], UNKNOWN)]
+    if name == "ssh":
+        command.remote = True
+        command.code = _joined(split_options(args, _SSH_OPTIONS, stop=True)[1][1:])
+    elif name == "watch" and len(words := split_options(args, "-n --interval", stop=True)[1]) > 1:
+        return [_inner(command, words)]
+    elif name in ("eval", "watch"):
+        command.code = _joined(split_options(args, "-n --interval", stop=True)[1])
+    elif name == "trap":
+        command.code = _joined(args[:1])
+    elif name in ("su", "script"):
+        command.code = split_options(args, "-c --command")[0].get("-c")
+    elif name == "parallel":
+        template = split_options(args, "-j --jobs -n -N", stop=True)[1]
+        end = next((i for i, word in enumerate(template) if word.text.startswith(":::")), len(template))
+        items = template[end + 1 :] or [Word(UNKNOWN)]
+        return [_inner(command, _filled(template[:end], "{}", items))]
+    elif language(command):
+        _find_program(command, variables)
+    return []
+
+
+def _inner(command: Command, words: list[Word], cwd: str = "") -> Command:
+    inner = Command(words, cwd or command.cwd, command)
+    inner.stdin, inner.feeders = command.stdin, command.feeders
+    return inner
+
+
+def _joined(words: list[Word]) -> Word | None:
+    sources = [source for word in words for source in word.sources]
+    return Word(" ".join(word.text for word in words), sources=sources) if words else None
+
+
+def _unwrap(command: Command, variables: dict[str, str]) -> list[Command]:
+    valued, skipped = _WRAPPERS[command.name]
+    options, words = split_options(command.words[1:], valued + " -S" * (command.name == "env"), stop=True)
+    words = words[skipped:]
+    if command.name == "command" and ("-v" in options or "-V" in options):
+        return []
+    if command.name == "env" and "-S" in options:
+        command.code = _joined([options["-S"], *words])
+        return []
+    own_path = command.name not in ("sudo", "doas")
+    while words and (words[0].text == "-" or (words[0].text.partition("=")[0].isidentifier() and "=" in words[0].text)):
+        own_path &= not words.pop(0).text.startswith("PATH=")
+    if command.name == "xargs" and words:
+        fed = output_of(command.feeders[-1], variables) if command.feeders else UNKNOWN
+        words = _filled(words, options["-I"].text if "-I" in options else "", [*map(Word, fed.split())])
+    folder = options.get("--chdir") or options.get("-C" if command.name == "env" else "-D")
+    inner = _inner(command, words, resolve(folder.text, command.cwd) if folder else "")
+    inner.own_path = own_path
+    return [inner]
+
+
+def _filled(template: list[Word], placeholder: str, items: list[Word]) -> list[Word]:
+    """The template with the items in the placeholder's place, or else at its end."""
+    if not placeholder or not any(placeholder in word.text for word in template):
+        return template + items
+    filled: list[Word] = []
+    for word in template:
+        found = placeholder in word.text
+        filled += (
+            [word.with_text(word.text.replace(placeholder, item.text)) for item in items[:16]] if found else [word]
+        )
+    return filled
+
+
+def _run_in_environment(command: Command, args: list[Word], valued: str) -> list[Command]:
+    options, words = split_options(args, valued, stop=True)
+    if words and ("--script" in options or words[0].text.endswith(".py")) and "--directory" not in options:
+        command.script = words[0]
+        return []
+    folder = options.get("--directory")
+    inner = _inner(command, words, resolve(folder.text, command.cwd) if folder else "")
+    inner.own_path = False
+    return [inner]
+
+
+def _find_program(command: Command, variables: dict[str, str]) -> None:
+    args = command.words[1:]
+    if command.name in SHELLS:
+        options, operands = split_options(args, "-o -O --rcfile", stop=True)
+        if "-n" in options:  # only checks the syntax
+            return
+        command.code = operands[0] if "-c" in options and operands else None
+        operands = [] if "-s" in options or "-c" in options else operands
+    elif command.name in ("source", "."):
+        operands = args
+    else:
+        inline, valued = _INTERPRETERS[language(command)]
+        if language(command) in ("pwsh", "powershell"):
+            args = [word for word in args if word.text[:1] != "-" or word.text in f"{inline} {valued}".split()]
+        options, operands = split_options(args, f"{inline} {valued}", stop=True)
+        if "-m" in options:
+            return
+        command.code = next((options[flag] for flag in inline.split() if flag in options), None)
+        if command.name in ("bun", "deno") and operands:
+            # Their first operand may as well be a subcommand, or a task in package.json.
+            operands = [word for word in operands[:8] if word.text.endswith(SCRIPT_SUFFIXES)]
+            if not operands:
+                return
+    if command.code:
+        return
+    if operands and operands[0].text not in ("-", "/dev/stdin"):
+        command.script = operands[0]
+    elif command.stdin:
+        command.code = command.stdin
+    elif command.feeders:
+        command.code = Word(output_of(command.feeders[-1], variables), sources=command.feeders)
+
+
+def find_roots(command: Command) -> list[Word]:
+    roots: list[Word] = []
+    for word in command.words[1:]:
+        if word.text in ("-H", "-L", "-P"):
+            continue
+        if word.text[:1] in "-(!":
+            break
+        roots.append(word)
+    return roots or [Word(".")]
+
+
+def found_by(command: Command) -> list[Word]:
+    """What a `find` yields, as patterns. With no test of the name, that is all that lies under its roots."""
+    args = command.args
+    tests = ("-name", "-iname", "-path", "-regex")
+    named = [args[i + 1] for i, arg in enumerate(args[:-1]) if arg in tests and args[i - 1] not in ("!", "-not")]
+    names = [name.rpartition("/")[2] for name in named] or ["*"]
+    return [Word(f"{root.text}/{name}", glob=True) for root in find_roots(command) for name in names[:8]]
+
+
+def _find_actions(command: Command) -> list[list[Word]]:
+    actions: list[list[Word]] = []
+    collecting = False
+    for word in command.words:
+        if not collecting and word.text in ("-exec", "-execdir", "-ok", "-okdir"):
+            collecting = True
+            actions.append([])
+        elif word.text in (";", "+"):
+            collecting = False
+        elif collecting:
+            actions[-1].append(word)
+    found = found_by(command) if actions else []
+    filled = [_filled(action, "{}", found) if any("{}" in w.text for w in action) else action for action in actions]
+    return [[Word(word.text, word.raw, "*" in word.text) for word in action] for action in filled]
+
+
+def output_of(command: Command, variables: dict[str, str]) -> str:
+    """What a command prints, where that follows from its words."""
+    args = command.args
+    operands = [arg for arg in args if not arg.startswith("-")]
+    match command.name:
+        case "echo":
+            return " ".join(args[1:] if args[:1] in (["-n"], ["-e"]) else args)
+        case "printf" if args:
+            return (" ".join(args[1:]) if args[0].startswith("%s") else args[0]).replace("\\n", "\n")
+        case "cat" if command.stdin and not operands:
+            return command.stdin.text
+        case "pwd":
+            return command.cwd
+        case "which" | "command" if len(operands) == 1 and (command.name == "which" or "-v" in args):
+            return operands[0]
+        case "dirname" if operands:
+            return os.path.dirname(operands[0]) or (UNKNOWN if UNKNOWN in operands[0] else ".")
+        case "realpath" | "readlink" if operands:
+            return resolve(operands[0], command.cwd)
+        case "mktemp":
+            return f"/tmp/tmp.{UNKNOWN}"
+        case "find":
+            return "\n".join(word.text for word in found_by(command))
+        case "git" if args == ["rev-parse", "--show-toplevel"] and UNKNOWN not in command.cwd:
+            return project_root(command.cwd, variables.get("HOME", ""))
+        case _:
+            return UNKNOWN
+
+
+def resolve(path: str, cwd: str) -> str:
+    """An absolute path, or one that starts with UNKNOWN."""
+    if path.startswith(UNKNOWN):
+        return path
+    resolved = os.path.normpath(os.path.join(cwd, path))
+    return "/" + resolved.lstrip("/") if resolved.startswith("/") else f"{UNKNOWN}/{resolved.lstrip(UNKNOWN + '/')}"

@@ -1,0 +1,137 @@
+"""Follows a command through its wrappers and nested shells."""
+
+from __future__ import annotations
+
+from ..folders import expand_home
+from .model import UNKNOWN, Command, Script, Word
+from .programs import SHELLS, language, resolve, wrapped
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Mapping
+
+MAX_COMMANDS = 5000
+MAX_NESTING = 20
+
+_SYNTAX = frozenset("$`\\|&;<>(){}[]*?#!\n\r")
+_KEYWORDS = frozenset(
+    ["if", "then", "else", "elif", "fi", "for", "while", "until", "do", "done", "case", "esac", "export", "function"]
+)
+
+
+class TooComplex(Exception):
+    pass
+
+
+def read(text: str | list[str], variables: Mapping[str, str], cwd: str) -> Script:
+    """Reads shell text, or an argument list that no shell sees. Other variables than these are unknown."""
+    script = Script()
+    script.variables = {**variables, "PWD": cwd}
+    shell = Shell(script, script.variables)
+    try:
+        if isinstance(text, str):
+            shell.read(text)
+        else:
+            shell.run(Command([*map(Word, text)], cwd))
+    except (TooComplex, RecursionError):
+        script.complete = False
+    return script
+
+
+class Shell:
+    """What a running shell would remember: variables, the working folder (PWD) and functions."""
+
+    def __init__(self, script: Script, variables: dict[str, str], parent: Command | None = None) -> None:
+        self.script = script
+        self.variables = variables
+        self.parent = parent
+        self.functions: set[str] = set()
+        self.own_path = True
+        self.conditional = False
+        self.forgiven = False
+        self.excused = False
+
+    def read(self, text: str) -> None:
+        words = _plain_words(text, self.variables.get("HOME", UNKNOWN))
+        if words is None:
+            from .walker import Walker
+
+            Walker(self).read(text)
+        elif words:
+            self.run(Command(words, self.variables["PWD"], self.parent))
+
+    def subshell(self) -> Shell:
+        shell = Shell(self.script, dict(self.variables), self.parent)
+        shell.functions, shell.own_path = self.functions, self.own_path
+        shell.conditional, shell.forgiven, shell.excused = self.conditional, self.forgiven, self.excused
+        return shell
+
+    def assign(self, name: str, value: str) -> None:
+        self.variables[name] = value
+        self.own_path &= name != "PATH"
+
+    def run(self, command: Command, depth: int = 0) -> None:
+        if len(self.script.commands) >= MAX_COMMANDS or depth > MAX_NESTING:
+            raise TooComplex
+        self.script.commands.append(command)
+        parent = command.parent
+        command.conditional, command.forgiven, command.excused = self.conditional, self.forgiven, self.excused
+        command.remote = bool(parent and parent.remote)
+        command.own_path &= self.own_path and (not parent or parent.own_path)
+        command.function = command.name in self.functions
+        if command.function or not command.words:
+            return
+        self._builtin(command)
+        for inner in wrapped(command, self.variables):
+            if inner.words:
+                self.run(inner, depth + 1)
+        if command.code and language(command) in ("sh", ""):
+            self._nested(command, command.code)
+
+    def _builtin(self, command: Command) -> None:
+        operands = [arg for arg in command.args if not arg.startswith("-") or arg == "-"]
+        if command.name in ("cd", "pushd", "popd"):
+            target = operands[0] if operands else self.variables.get("HOME", UNKNOWN)
+            if target == "-" or command.name == "popd":
+                target = self.variables.get("OLDPWD", UNKNOWN)
+            self.variables |= {"OLDPWD": command.cwd, "PWD": resolve(target, command.cwd)}
+        elif command.name == "read":
+            self.variables |= dict.fromkeys(operands, UNKNOWN)
+        elif command.name in ("source", ".", "eval"):
+            self.own_path = False
+
+    def _nested(self, command: Command, code: Word) -> None:
+        shell = self.subshell()
+        shell.parent = command
+        shell.variables["PWD"] = UNKNOWN if command.remote else command.cwd
+        if command.name in SHELLS:
+            # A login shell reads a profile, which may set any PATH.
+            shell.own_path &= not any(arg == "--login" or (arg[:1] == "-" and "l" in arg[:4]) for arg in command.args)
+            after = command.words[command.words.index(code) + 1 :] if code in command.words else []
+            shell.variables |= {str(index): word.text for index, word in enumerate(after)}
+            shell.variables["@"] = " ".join(word.text for word in after[1:])
+        shell.read(code.text)
+
+
+def _plain_words(text: str, home: str) -> list[Word] | None:
+    """The words of a command that has nothing but spaces and simple quotes, which needs no parser."""
+    words: list[Word] = []
+    rest = text.strip()
+    if len(rest) > 2000:
+        return None
+    while rest and not (rest[0] == "#" and "\n" not in rest):
+        if rest[0] in "'\"":
+            body, closed, after = rest[1:].partition(rest[0])
+            if not closed or after[:1].strip() or (rest[0] == '"' and not set("$`\\").isdisjoint(body)):
+                return None
+            words.append(Word(body, rest[: len(body) + 2]))
+        else:
+            body = rest.replace("\t", " ").partition(" ")[0]
+            after = rest[len(body) :]
+            if not _SYNTAX.isdisjoint(body) or "'" in body or '"' in body or (body[0] == "~" and body[1:2] not in "/"):
+                return None
+            words.append(Word(expand_home(body, home), body))
+        rest = after.lstrip(" \t")
+        if rest[:1] in ("\n", "\r"):
+            return None
+    return None if words and ("=" in words[0].raw or words[0].raw in _KEYWORDS) else words

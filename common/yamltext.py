@@ -1,0 +1,120 @@
+"""YAML that people write by hand (packs, policies), checked with errors that name the line."""
+
+from __future__ import annotations
+
+from .errors import InvalidFile
+from .text import BOM, decode, suggest
+from .values import as_array, has_kind, is_array, is_object, kind_name, kind_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Collection, Mapping
+    from typing import Any
+
+    from .values import Object, Trail
+
+MAX_VALUES = 200_000  # aliases can make a small file stand for billions
+
+
+class Outline:
+    """Plain values, and the line that each was written on."""
+
+    def __init__(self, path: object, value: Any, lines: Mapping[Trail, int] | None = None) -> None:
+        self.path = path
+        self.value = value
+        self.lines = lines or {}
+
+    def error(self, trail: Trail, problem: str, hint: str = "") -> InvalidFile:
+        while trail and trail not in self.lines:
+            trail = trail[:-1]
+        return InvalidFile(self.path, problem, self.lines.get(trail, 0), hint=hint)
+
+    def expect(self, trail: Trail, value: Any, kind: type) -> Any:
+        if not has_kind(value, kind):
+            name = next((f"`{step}`" for step in reversed(trail) if isinstance(step, str)), "the file")
+            name = f"each item of {name}" if trail and isinstance(trail[-1], int) else name
+            hint = "put it in quotes" if kind is str and value is not None else ""
+            raise self.error(trail, f"{name} must be {kind_name(kind)}, not {kind_of(value)}", hint)
+        return value
+
+    def choice(self, trail: Trail, value: str, choices: Collection[str], what: str) -> str:
+        if value not in choices:
+            raise self.error(trail, f"unknown {what} `{value}`", suggest(value, choices))
+        return value
+
+    def mapping(self, trail: Trail, value: Any, known: Collection[str], required: Collection[str] = ()) -> Object:
+        for key in self.expect(trail, value, dict):
+            self.choice((*trail, key), key, known, "key")
+        for key in required:
+            if value.get(key) is None:
+                raise self.error(trail, f"`{key}` is missing")
+        return {key: item for key, item in value.items() if item is not None}
+
+    def texts(self, trail: Trail, value: Any) -> list[str]:
+        """One string or a list of them."""
+        if not is_array(value):
+            return [] if value is None else [self.expect(trail, value, str)]
+        return [self.expect((*trail, index), item, str) for index, item in enumerate(as_array(value))]
+
+
+def load_yaml(data: bytes, path: object) -> Outline:
+    from ruamel.yaml import YAML, YAMLError
+
+    text = decode(data, path)[0].removeprefix(BOM).replace("\r\n", "\n")
+    outline = Outline(path, None, lines := dict["Trail", int]())
+    try:
+        yaml: Any = YAML(typ="safe", pure=True)
+        root = yaml.compose(text)
+        outline.value = root and _plain(root, (), yaml.constructor, outline, lines)
+    except YAMLError as error:
+        raise _explain(error, text, path) from None
+    except (RecursionError, ValueError) as error:
+        problem = "this is nested too deeply" if isinstance(error, RecursionError) else str(error)
+        raise InvalidFile(path, problem) from None
+    return outline
+
+
+def _plain(node: Any, trail: Trail, constructor: Any, outline: Outline, lines: dict[Trail, int]) -> Any:
+    lines.setdefault(trail, node.start_mark.line + 1)
+    if len(lines) > MAX_VALUES:
+        raise outline.error(trail[:1], f"this holds more than {MAX_VALUES:,} values")
+    if node.id == "sequence":
+        return [_plain(item, (*trail, i), constructor, outline, lines) for i, item in enumerate(node.value)]
+    if node.id == "scalar":
+        # `1.10`, `007` and dates stay as they were typed: reading them as numbers would respell them.
+        value = constructor.construct_object(node)
+        exact = value is None or isinstance(value, bool) or str(value) == node.value
+        return value if exact and isinstance(value, int | float | None) else str(node.value)
+    result: Object = {}
+    merged: Object = {}
+    for key_node, value_node in node.value:
+        if key_node.id != "scalar":
+            raise outline.error(trail, "YAML reads a leading {{ as an object", "put the value in quotes")
+        key = key_node.value
+        lines[(*trail, key)] = key_node.start_mark.line + 1
+        if key in result:
+            raise outline.error((*trail, key), f"`{key}` is given twice", "remove one")
+        value = _plain(value_node, (*trail, key), constructor, outline, lines)
+        if key == "<<" and is_object(value):
+            merged = value
+        else:
+            result[key] = value
+    return merged | result
+
+
+def _explain(error: Exception, text: str, path: object) -> InvalidFile:
+    mark = getattr(error, "problem_mark", None)
+    problem = getattr(error, "problem", None) or str(error).splitlines()[0]
+    if mark is None:
+        return InvalidFile(path, problem)
+    line = [*text.split("\n"), ""][int(mark.line)]
+    hint = ""
+    if "alias" in str(error):
+        problem, hint = "YAML reads a leading * as an alias", 'put the value in quotes, as in "*"'
+    elif "\t" in line[: mark.column + 1]:
+        problem, hint = "YAML does not allow a tab here", "indent with spaces"
+    elif "\u00a0" in line:
+        problem, hint = "this line holds a no-break space", "replace it with a plain space"
+    elif "{{" in line or line.count(": ") > 1:
+        hint = "put the value in quotes"
+    return InvalidFile(path, problem, mark.line + 1, mark.column + 1, hint)
