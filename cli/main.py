@@ -1,0 +1,125 @@
+"""Picks the command, and turns errors into messages and exit codes."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import sys
+from importlib import import_module
+from typing import Any
+
+from ..common.errors import HookwrightError, WriteFailed
+from . import output
+
+GROUPS = {
+    "Wire hooks": {
+        "install": "put a pack's hooks into your agents' settings",
+        "uninstall": "take them out again, back to the original bytes",
+        "restore": "put files back as they were before a run",
+    },
+    "Find out why a hook does not fire": {
+        "list": "show every hook that would load here",
+        "doctor": "explain what is wrong with them, and mend it",
+    },
+    "Guard: see and limit what agents do": {
+        "check": "show what the guard would say to a command",
+        "timeline": "show each turn's prompt, tool calls and answer",
+        "report": "summarise verdicts and latency as Markdown",
+        "fixtures": "turn recorded decisions into test cases",
+        "replay": "run those test cases against today's policy",
+    },
+    "Monitor: see which agent needs you": {
+        "status": "show the state of each recent agent session",
+        "wait": "return when an agent's turn ends",
+        "live": "follow agents in the terminal, and answer their requests",
+        "watch": "record file changes for the timeline",
+    },
+    "Shell": {"completion": "print a completion script for your shell"},
+}
+COMMANDS = {name: summary for group in GROUPS.values() for name, summary in group.items()}
+
+EXAMPLES = """\
+Examples:
+  hookwright install                 install the guard, which only records until you say more
+  hookwright install snippet.json    install the {"hooks": ...} block from a tool's README
+  hookwright doctor --fix            find dead and broken hooks, and mend them
+  hookwright uninstall               remove every pack
+
+`hookwright COMMAND --help` shows a command's options."""
+
+
+def main(argv: list[str] | None = None) -> int:
+    argv = sys.argv[1:] if argv is None else argv
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        code = _dispatch(argv)
+        sys.stdout.flush()
+        return code
+    except KeyboardInterrupt:
+        print("\nInterrupted.", file=sys.stderr)
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or Python complains as it exits
+        return 141
+
+
+def _dispatch(argv: list[str]) -> int:
+    name = argv[0] if argv else "--help"
+    if name in ("-h", "--help", "help"):
+        print(_overview())
+        return 0
+    if name in ("-V", "--version"):
+        from importlib.metadata import version
+
+        print(f"hookwright {version('hookwright')}")
+        return 0
+    if name not in COMMANDS:
+        from ..common.text import suggest
+
+        output.error(f"unknown command `{name}`", suggest(name, COMMANDS))
+        return 2
+    parser = argparse.ArgumentParser(f"hookwright {name}")
+    args = configure(parser, name).parse_intermixed_args(argv[1:])
+    try:
+        return _module(name).run(args)
+    except BrokenPipeError:
+        raise
+    except OSError as cause:
+        error = HookwrightError(f"{cause.filename or 'the working folder'}: {cause.strerror}")
+    except HookwrightError as cause:
+        error = cause
+    changed = isinstance(error, WriteFailed) and error.changed
+    if getattr(args, "json", False):
+        output.json({"error": error.message, "hint": error.hint, "changed": changed})
+    output.error(error.message, error.hint, "Nothing was changed." if hasattr(args, "dry_run") and not changed else "")
+    return 1
+
+
+def configure(parser: argparse.ArgumentParser, name: str) -> argparse.ArgumentParser:
+    module = _module(name)
+    parser.formatter_class = argparse.RawDescriptionHelpFormatter
+    parser.allow_abbrev = False
+    parser.description, _, examples = (module.__doc__ or "").partition("\n\nExamples:")
+    parser.epilog = examples and f"Examples:{examples}"
+    module.configure(parser)
+    return parser
+
+
+def _module(name: str) -> Any:
+    """Only the command that runs is imported."""
+    return import_module(f"{__package__}.{name}")
+
+
+def _overview() -> str:
+    lines = ["usage: hookwright COMMAND [OPTIONS]", "       hookwright --version", ""]
+    lines += ["Wires hooks into coding agents' settings, and takes them out without disturbing a byte.", ""]
+    for title, commands in GROUPS.items():
+        lines += [f"{title}:", *(f"  {name:<12}{summary}" for name, summary in commands.items()), ""]
+    return "\n".join([*lines, EXAMPLES])
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,35 @@
+"""Put files back as they were before a run. A restore is a run too, so it can be undone.
+
+Examples:
+  hookwright restore          undo the latest run
+  hookwright restore --list
+  hookwright restore 7
+"""
+
+from __future__ import annotations
+
+from argparse import ArgumentParser, Namespace
+
+from ..installer import Machine, list_backups, plan_restore
+from . import changing, output
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("id", nargs="?", type=int, metavar="ID", help="the run to undo (default: the latest)")
+    parser.add_argument("--list", action="store_true", help="show the backups")
+    changing.add_change_options(parser)
+
+
+def run(args: Namespace) -> int:
+    if not args.list:
+        return changing.carry_out(plan_restore(args.id), args)
+    machine = Machine.detect()
+    backups = list_backups(machine)
+    if args.json:
+        output.json({"backups": [{"id": b.id, "time": b.time, "action": b.action, "files": b.paths} for b in backups]})
+    elif backups:
+        rows = ((str(b.id), b.time, b.action, ", ".join(map(machine.show, b.paths))) for b in backups)
+        output.table(("ID", "TIME", "BEFORE", "FILES"), rows)
+    else:
+        output.say("There are no backups.")
+    return 0

@@ -1,0 +1,46 @@
+"""What the syntaxes have in common."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from ...common.errors import InvalidFile
+from ...common.text import decode
+
+if TYPE_CHECKING:
+    from ...agents.settings import Flaw
+    from ...common.values import Object, Trail
+
+
+class Document:
+    """Call `begin_edit`, change `value`, then `render`."""
+
+    def __init__(self, path: Path, data: bytes | None) -> None:
+        self.path = path
+        self.data = data
+        self.text, self.codec = decode(data or b"", path)
+        self.value: Object = {}
+        self.blank = False  # the file is missing, or holds only white space
+        self.quirks: dict[str, int] = {}  # what some agents do not accept ("comment", "BOM"), and its line
+        self.duplicates: list[Trail] = []  # keys that are given twice
+        self.flaws: list[Flaw] = []
+        self.paddings: dict[Trail, str] = {}  # the white space to leave inside containers that are emptied
+
+    def line(self, trail: Trail) -> int:
+        """The line of a value as the file was read, or of the nearest that holds it."""
+        raise NotImplementedError
+
+    def padding(self, trail: Trail) -> str:
+        """The white space inside an empty container."""
+        return ""
+
+    def begin_edit(self) -> None:
+        raise NotImplementedError
+
+    def render(self) -> bytes | None:
+        raise NotImplementedError
+
+    def unsafe_edit(self) -> InvalidFile:
+        problem = "the edit would not come out as intended, so it was not made"
+        return InvalidFile(self.path, problem, hint="this is a bug in hookwright: please report it")

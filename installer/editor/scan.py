@@ -1,0 +1,165 @@
+"""Reads JSON, with or without comments and trailing commas, and finds where each value stands."""
+
+from __future__ import annotations
+
+import json
+import re
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
+
+from ...common.errors import InvalidFile
+from ...common.text import BOM
+from ...common.values import is_array, is_object
+
+if TYPE_CHECKING:
+    from ...common.values import Object
+
+MAX_DEPTH = 100
+JSON5_LIMIT = 32 * 1024  # json5 needs seven seconds for a megabyte
+SPACE = " \t\r\n"
+
+# Each skips whole strings, so that `//` in a URL is no comment. An unclosed string takes the rest.
+_STRING = r'"(?:[^"\\]++|\\.)*+"?'
+_NEXT_COMMENT = rf'(?s)(?:[^"/]++|{_STRING}|/(?![/*]))*+(//[^\r\n]*+|/\*.*?\*/)'
+_NEXT_TRAILING_COMMA = rf'(?s)(?:[^",\[{{]++|{_STRING}|[\[{{]\s*+,?|,(?!\s*+[\]}}]))*+(,)'
+
+_skip_space = re.compile(r"[ \t\r\n]*").match
+_decode_at = json.JSONDecoder().raw_decode
+
+
+class Member(NamedTuple):
+    key: str  # empty in a list
+    start: int
+    key_end: int
+    node: Node
+    comma: int | None
+
+
+class Node:
+    """One value and its span. Its members are only scanned when they are asked for."""
+
+    def __init__(self, strict: str, start: int) -> None:
+        self.strict = strict
+        self.start = start
+        self.value, self.end = _decode_at(strict, start)
+
+    @cached_property
+    def members(self) -> list[Member]:
+        members: list[Member] = []
+        text, keyed = self.strict, is_object(self.value)
+        position = skip_space(text, self.start + 1)
+        while text[self.start] in "[{" and position < self.end - 1:
+            key, key_end = _decode_at(text, position) if keyed else ("", position)
+            node = Node(text, skip_space(text, skip_space(text, key_end) + 1) if keyed else position)
+            after = skip_space(text, node.end)
+            members.append(Member(key, position, key_end, node, after if text[after] == "," else None))
+            position = skip_space(text, after + 1)
+        return members
+
+    @cached_property
+    def steps(self) -> dict[str | int, Member]:
+        """The members by key or index. Of two with one key the last counts, as in every agent."""
+        return {member.key if is_object(self.value) else i: member for i, member in enumerate(self.members)}
+
+
+def skip_space(text: str, position: int) -> int:
+    match = _skip_space(text, position)
+    return match.end() if match else position
+
+
+class Scan:
+    """A parsed text. `strict` is the text with its comments and trailing commas blanked, so offsets agree."""
+
+    def __init__(self, text: str, path: object) -> None:
+        self.text, self.path = text, path
+        self.strict = " " + text[1:] if text.startswith(BOM) else text
+        self.comments: list[tuple[int, int]] = []
+        self.trailing_commas: list[tuple[int, int]] = []
+        self.has_duplicates = False
+        try:
+            self.value = self._load()
+        except json.JSONDecodeError:
+            self.comments = self._blank(_NEXT_COMMENT)
+            self.trailing_commas = self._blank(_NEXT_TRAILING_COMMA)
+            try:
+                self.value = self._load()
+            except json.JSONDecodeError as error:
+                raise self._explain(error) from None
+
+    @cached_property
+    def root(self) -> Node:
+        return Node(self.strict, skip_space(self.strict, 0))
+
+    @property
+    def is_strict(self) -> bool:
+        return not (self.comments or self.trailing_commas)
+
+    def _load(self) -> Any:
+        def build(pairs: list[tuple[str, Any]]) -> Object:
+            built = dict(pairs)
+            if len(built) < len(pairs):
+                self.has_duplicates = True
+            return built
+
+        def refuse(constant: str) -> NoReturn:
+            raise json.JSONDecodeError(f"{constant} is not a JSON value", self.strict, self.strict.find(constant))
+
+        too_deep = InvalidFile(self.path, f"this is nested more than {MAX_DEPTH} levels deep")
+        try:
+            value = json.loads(self.strict, object_pairs_hook=build, parse_constant=refuse)
+        except RecursionError:
+            raise too_deep from None
+        except json.JSONDecodeError:
+            raise
+        except ValueError:
+            raise InvalidFile(self.path, "a number has too many digits") from None
+        level = [value]
+        for _ in range(MAX_DEPTH):
+            level = [child for parent in level for child in children(parent) if type(child) in (dict, list)]
+        if level:
+            raise too_deep
+        return value
+
+    def _blank(self, pattern: str) -> list[tuple[int, int]]:
+        spans: list[tuple[int, int]] = []
+        pieces: list[str] = []
+        find, done = re.compile(pattern).match, 0
+        while match := find(self.strict, done):
+            start, end = match.span(1)
+            spans.append((start, end))
+            pieces += self.strict[done:start], " " * (end - start)
+            done = end
+        self.strict = "".join(pieces) + self.strict[done:]
+        return spans
+
+    def _explain(self, error: json.JSONDecodeError) -> InvalidFile:
+        text, position = self.text, error.pos
+        problem = error.msg.removesuffix(" at").removesuffix(" starting")
+        problem, hint = f"not valid JSON: {problem[0].lower()}{problem[1:]}", "mend it there"
+        if not self.strict[position:].strip() or (error.msg.startswith("Unterminated") and "\n" not in text[position:]):
+            problem, hint = "the file ends in the middle of its JSON", "complete it, or put back an earlier copy"
+        elif text[position] in "“”‘’\u00a0":
+            problem = f"not valid JSON: U+{ord(text[position]):04X} is a typographic quote or space"
+            hint = "replace it with the plain character"
+        elif text.startswith(("<<<<<<<", "=======", ">>>>>>>"), position):
+            problem, hint = "the file holds a merge conflict", "resolve it"
+        elif read_json5(text) is not None:
+            problem, hint = "this is JSON5, which no agent reads", "put keys and text in double quotes"
+        line, column = text.count("\n", 0, position) + 1, position - text.rfind("\n", 0, position)
+        return InvalidFile(self.path, problem, line, column, hint)
+
+
+def children(value: Any) -> Any:
+    return value.values() if is_object(value) else value if is_array(value) else ()
+
+
+def read_json5(text: str) -> Any:
+    """A second, more lenient opinion on a small text. None if it has none."""
+    if len(text) > JSON5_LIMIT:
+        return None
+    import json5
+
+    try:
+        return json5.loads(text.removeprefix(BOM))  # pyright: ignore[reportUnknownMemberType, reportUnknownVariableType]
+    except (ValueError, RecursionError):
+        return None

@@ -1,0 +1,167 @@
+"""Turns the changes made to a parsed value into the smallest changes to its text.
+
+Appending a member and removing it again are exact inverses, in any order. That is what lets an uninstall give
+back the original bytes without a copy of them.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ...common.values import is_array, is_object
+from .scan import SPACE, Member, Node, Scan
+from .style import Style
+
+if TYPE_CHECKING:
+    from ...common.values import Trail
+
+Pair = tuple[str, Any]  # a key (empty in a list) and its value
+
+
+class Slot(NamedTuple):
+    """The text of one member, between the commas."""
+
+    lead: str
+    body: str
+    tail: str = ""
+
+
+class Splicer:
+    """`originals` holds a shallow copy of each container as it was read, by the id of the one being changed."""
+
+    def __init__(self, scan: Scan, originals: Mapping[int, Any], paddings: Mapping[Trail, str]) -> None:
+        self.scan, self.text = scan, scan.text
+        self.originals, self.paddings = originals, paddings
+        self.style = Style(scan)
+
+    def text_of(self, value: Any) -> str:
+        root = self.scan.root
+        return self.text[: root.start] + self._rewrite(root, value, value, (), False) + self.text[root.end :]
+
+    def _rewrite(self, node: Node, old: Any, new: Any, trail: Trail, inline: bool) -> str:
+        if new == node.value and type(new) is type(node.value):
+            return self.text[node.start : node.end]
+        if new is not old or id(new) not in self.originals:
+            return self.style.spell(new, None if inline else self.style.indent_at(node.start))
+        original = self.originals[id(new)]
+        fates, added = _match_keys(node, original, new) if is_object(new) else _match_items(original, new)
+        slots, close = self._surviving(node, original, fates, trail)
+        if added:
+            close = self._append(node, slots, close, added, inline)
+        elif not slots and not close.strip(SPACE):
+            close = self.paddings.get(trail, "")
+        inner = ",".join(slot.lead + slot.body + slot.tail for slot in slots)
+        comma = "," if slots and self._trailing_comma(node) else ""
+        return self.text[node.start] + inner + comma + close + self.text[node.end - 1]
+
+    def _trailing_comma(self, node: Node) -> int | None:
+        if not node.members:
+            return None
+        commas = self.scan.trailing_commas
+        index = bisect_left(commas, (node.members[-1].node.end, 0))
+        return commas[index][0] if index < len(commas) and commas[index][0] < node.end else None
+
+    def _surviving(self, node: Node, original: Any, fates: list[Pair | None], trail: Trail) -> tuple[list[Slot], str]:
+        """The members that stay, and the text between the last of them and the closing bracket."""
+        slots: list[Slot] = []
+        inline = self.style.is_one_line(node)
+        position, vacated = node.start + 1, None
+        for index, (member, fate) in enumerate(zip(node.members, fates, strict=True)):
+            lead = self._close_gap(vacated, self.text[position : member.start], closing=False)
+            comma = member.comma or self._trailing_comma(node)
+            position = member.node.end if comma is None else comma + 1
+            if fate is None:
+                vacated = self._keep_comments(lead, member.start, position)
+                continue
+            key, value = fate
+            step = member.key if is_object(node.value) else index
+            name = self.text[member.start : member.key_end] if key == member.key else self.style.spell(key, None)
+            body = self._rewrite(member.node, original[step], value, (*trail, step), inline)
+            colon = self.text[member.key_end : member.node.start]
+            slots.append(Slot(lead, name + colon + body, self.text[member.node.end : comma or 0]))
+            vacated = None
+        return slots, self._close_gap(vacated, self.text[position : node.end - 1], closing=True)
+
+    def _close_gap(self, vacated: str | None, following: str, closing: bool) -> str:
+        """Joins the text before a removed member to the text after it."""
+        if vacated is None:
+            return following
+        rest = following.lstrip(" \t")
+        after_line_comment = "//" in vacated.rstrip(SPACE).rpartition("\n")[2]
+        if rest.startswith(("\r", "\n")) or (closing and not rest and not after_line_comment):
+            return vacated.rstrip(SPACE) + following
+        return vacated + rest
+
+    def _keep_comments(self, lead: str, start: int, end: int) -> str:
+        """Comments inside a removed member are somebody's words, so they take its place."""
+        comments = self.scan.comments
+        for first, last in comments[bisect_left(comments, (start, 0)) : bisect_left(comments, (end, 0))]:
+            lead += self.text[first:last] + self.style.newline + self.style.indent_at(start)
+        return lead
+
+    def _append(self, node: Node, slots: list[Slot], close: str, added: list[Pair], inline: bool) -> str:
+        style = self.style
+        comments = close.rstrip(SPACE)
+        close = close[len(comments) :]
+        gap, indent = self._layout(node, inline and "\n" not in close)
+        if "//" in comments.rpartition("\n")[2] and "\n" not in gap:
+            gap = style.newline + style.indent_at(node.start) + style.unit
+        if not node.members and not comments and "\n" in gap and "\n" not in close:
+            close = style.newline + style.indent_at(node.start)
+        for key, value in added:
+            lead = gap if slots or comments or "\n" in gap else close
+            name = style.key(key, node.members) if is_object(node.value) else ""
+            slots.append(Slot(comments + lead, name + style.spell(value, indent)))
+            comments = ""
+        return close
+
+    def _layout(self, node: Node, inline: bool) -> tuple[str, str | None]:
+        """The space before a new member, and its indent (None: on one line), after the last member's example."""
+        style = self.style
+        if not node.members:
+            indent = style.indent_at(node.start) + style.unit
+            return (style.space, None) if inline else (style.newline + indent, indent)
+        last = node.members[-1]
+        indent = style.indent_at(last.start)
+        before = node.members[-2].node.end if len(node.members) > 1 else node.start
+        if "\n" not in self.text[before : last.start]:
+            return style.space, None if style.is_one_line(last.node) else indent
+        compact = node is not self.scan.root and all(_is_compact(member, style) for member in node.members[-3:])
+        return style.newline + indent, None if compact else indent
+
+
+def _is_compact(member: Member, style: Style) -> bool:
+    value = member.node.value
+    return bool((is_object(value) or is_array(value)) and value) and style.is_one_line(member.node)
+
+
+def _match_keys(node: Node, original: Any, new: Any) -> tuple[list[Pair | None], list[Pair]]:
+    """What becomes of each member (None: it goes), and the new ones. A container under a new key has been renamed."""
+    added = {key: value for key, value in new.items() if key not in original}
+    fates: list[Pair | None] = []
+    for member in node.members:
+        key = member.key
+        if key not in new:
+            moved = (name for name, value in added.items() if value is original[key] and is_array(value))
+            name = next(moved, None)
+            fates.append(None if name is None else (name, added.pop(name)))
+        else:
+            shadowed = node.steps[key] is not member
+            fates.append((key, member.node.value if shadowed else new[key]))
+    return fates, list(added.items())
+
+
+def _match_items(original: list[Any], new: list[Any]) -> tuple[list[Pair | None], list[Pair]]:
+    """Items are matched by identity, since equal ones are common. A new one takes a removed one's place."""
+    staying, known = {id(item) for item in new}, {id(item) for item in original}
+    fates: list[Pair | None] = []
+    taken = 0
+    for item in original:
+        if taken < len(new) and (new[taken] is item or (id(item) not in staying and id(new[taken]) not in known)):
+            fates.append(("", new[taken]))
+            taken += 1
+        else:
+            fates.append(None)
+    return fates, [("", item) for item in new[taken:]]

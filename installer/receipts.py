@@ -1,0 +1,173 @@
+"""Receipts: what an entry cannot say about itself. Every command still works when they are lost."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ..agents.settings import SCOPES, Source
+from ..common.errors import InvalidFile, Refusal
+from ..common.machine import Machine
+from ..common.text import suggest
+from . import stored
+from .plan import Draft
+
+if TYPE_CHECKING:
+    from ..common.values import Object
+
+
+class Place(NamedTuple):
+    """One pack in one scope and project. Values and files belong to a place, and to no other."""
+
+    name: str
+    scope: str
+    project: str  # empty for the user's scope; all worktrees of a repository count as one
+
+    @classmethod
+    def of(cls, name: str, scope: str, machine: Machine) -> Place:
+        if scope not in SCOPES:
+            raise Refusal(f"unknown scope `{scope}`", suggest(scope, SCOPES))
+        if scope != "user" and not machine.in_project:
+            raise Refusal("your home folder is not a project", "change to the project's folder, or leave --scope out")
+        return cls(name, scope, "" if scope == "user" else str(machine.main_checkout))
+
+    def folder(self, machine: Machine) -> Path:
+        if self.scope == "user":
+            return machine.state / "packs" / self.name
+        # The project's own path, so that a shell script can work it out: see templates/in-project.sh.
+        return machine.state / f"projects{self.project}" / f".{self.scope}" / self.name
+
+    def stub(self, machine: Machine) -> Path:
+        return self.folder(machine) / "run"
+
+    def receipt(self, machine: Machine) -> Path:
+        suffix = f".{self.scope}-{_short_digest(self.project)}" if self.project else ""
+        return receipts_folder(machine) / f"pack-{self.name}{suffix}.json"
+
+
+class Receipt(NamedTuple):
+    place: Place
+    pack: Object  # as it was parsed, so that it can be installed again without its file
+    digest: str  # of the text that it was parsed from
+    stub_digest: str  # tells a stub that is outdated from one that was edited
+    ready: bool  # whether it ships with hookwright
+    values: dict[str, str]  # those that the user chose
+    programs: dict[str, str]  # where each required program was found
+    files: list[str]  # every file that any version has copied
+    agents: dict[str, list[Object]]  # the settings files of each
+    untagged: list[Object]  # our handlers that have no command to carry the tag
+
+    def sources(self, agent: str) -> list[Source]:
+        files = self.agents.get(agent, [])
+        return [Source(Path(f["path"]), self.place.scope, f["syntax"], tuple(f["root"]), f["skeleton"]) for f in files]
+
+
+def remember(source: Source) -> Object:
+    return {"path": str(source.path), "syntax": source.syntax, "root": [*source.root], "skeleton": source.skeleton}
+
+
+_RECEIPT: Object = {
+    "place": {"name": str, "scope": str, "project": str},
+    "pack": dict,
+    "digest": str,
+    "stub_digest": str,
+    "ready": bool,
+    "values": {"*": str},
+    "programs": {"*": str},
+    "files": [str],
+    "agents": {"*": [{"path": str, "syntax": str, "root": [str], "skeleton": dict}]},
+    "untagged": [{"path": str, "event": str, "handler": dict}],
+}
+
+
+def receipts_folder(machine: Machine) -> Path:
+    return machine.state / "receipts"
+
+
+def load_receipt(draft: Draft, path: Path) -> Receipt | None:
+    record = _load(draft, path, _RECEIPT)
+    if record is None:
+        return None
+    record["place"] = Place(*map(record["place"].get, Place._fields))
+    return Receipt(**record)
+
+
+def save_receipt(draft: Draft, receipt: Receipt, late: bool = False) -> None:
+    record = receipt._asdict() | {"place": receipt.place._asdict()}
+    draft.write(receipt.place.receipt(draft.machine), stored.pack(record), "receipt", late=late)
+
+
+def all_receipts(draft: Draft) -> list[Receipt]:
+    return [receipt for path in _files(draft, "pack-") if (receipt := load_receipt(draft, path))]
+
+
+class Ledger:
+    """What a file of the user's was like before any pack touched it, as far as its text no longer shows."""
+
+    FORM: Object = {
+        "path": str,
+        "created": bool,
+        "blank": object,
+        "folders": [str],
+        "empty": {"*": str},
+        "spare": {"*": int},
+        "placeholders": [str],
+        "primers": [str],
+    }
+
+    def __init__(self, draft: Draft, path: Path) -> None:
+        self.draft = draft
+        self.path = path
+        self.file = receipts_folder(draft.machine) / f"file-{_short_digest(os.path.realpath(path))}.json"
+        record: dict[str, Any] = _load(draft, self.file, self.FORM) or {}
+        self.created: bool = record.get("created", False)
+        self.blank: str | None = record.get("blank")  # its white space, if that was all that it held
+        self.folders: list[str] = record.get("folders", [])  # those that we made for it
+        self.empty: dict[str, str] = record.get("empty", {})  # containers that were there, and their padding
+        self.spare: dict[str, int] = record.get("spare", {})  # empty groups that an event already ended with
+        self.placeholders: list[str] = record.get("placeholders", [])  # events where we left one
+        self.primers: list[str] = record.get("primers", [])
+
+    def note_creation(self) -> None:
+        # A folder that we made for another file has to go with whichever is removed last.
+        ours = {folder for ledger in all_ledgers(self.draft) for folder in ledger.folders}
+        self.created = True
+        self.folders = [str(folder) for folder in self.path.parents if str(folder) in ours or not folder.exists()]
+
+    def save(self) -> None:
+        record = {key: getattr(self, key) for key in self.FORM if key != "path"}
+        needed = any(record.values()) or self.blank is not None
+        self.draft.write(self.file, stored.pack({"path": str(self.path), **record}) if needed else None, "receipt")
+
+    def close(self) -> None:
+        """Nothing of ours is left in the file."""
+        self.draft.empty_folders += map(Path, self.folders)
+        self.draft.write(self.file, None, "receipt")
+
+
+def all_ledgers(draft: Draft) -> list[Ledger]:
+    records = (_load(draft, path, Ledger.FORM) for path in _files(draft, "file-"))
+    return [Ledger(draft, Path(record["path"])) for record in records if record]
+
+
+def damaged_receipts(draft: Draft) -> Iterator[Path]:
+    for prefix, form in (("pack-", _RECEIPT), ("file-", Ledger.FORM)):
+        yield from (path for path in _files(draft, prefix) if not _load(draft, path, form))
+
+
+def _files(draft: Draft, prefix: str) -> list[Path]:
+    folder = receipts_folder(draft.machine)
+    return [folder / name for name in draft.names_in(folder) if name.startswith(prefix) and name.endswith(".json")]
+
+
+def _load(draft: Draft, path: Path, form: Object) -> Object | None:
+    try:
+        return stored.unpack(draft.read(path), path, form)
+    except InvalidFile:
+        return None
+
+
+def _short_digest(path: str) -> str:
+    return stored.digest(os.fsencode(path))[:16]

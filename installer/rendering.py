@@ -1,0 +1,150 @@
+"""Works out what a pack's hooks look like in one agent's settings."""
+
+from __future__ import annotations
+
+import re
+import shlex
+from collections import Counter
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from ..agents import Agent, matchers
+from ..common.errors import Refusal
+from ..common.folders import expand_home
+from ..common.machine import Machine
+from ..common.text import listing
+from ..common.values import is_array, is_object
+from .ownership import tagged
+from .pack import Hook, Pack
+from .placeholders import fill, fill_shell, machine_values, names_in_text, shell_path
+from .receipts import Place
+
+if TYPE_CHECKING:
+    from ..common.values import Object
+
+DISPATCHER = "in-project"
+
+
+class Wanted(NamedTuple):
+    event: str  # in the agent's spelling
+    matcher: str
+    handler: Object
+    plain: str  # the command as its author wrote it, for recognising someone else's copy
+
+
+class Rendering(NamedTuple):
+    entries: list[Wanted]
+    cases: dict[str, str]  # for the stub: its arguments, and the command that they select
+    notes: list[str]
+
+
+class Renderer:
+    def __init__(self, pack: Pack, place: Place, values: dict[str, str], machine: Machine) -> None:
+        self.pack, self.place, self.machine = pack, place, machine
+        self.values = {name: expand_home(value, str(machine.home)) for name, value in values.items()}
+        self.values |= machine_values(machine, place.folder(machine))
+        self.always_stub = bool(pack.files or pack.env or pack.only_if_env or pack.requires or pack.on_failure)
+
+    def holds(self, conditions: dict[str, str]) -> bool:
+        return all(self.values[name] == value for name, value in conditions.items())
+
+    def render(self, agent: Agent) -> Rendering:
+        result = Rendering([], {}, [])
+        lacking: list[str] = []
+        per_event = Counter[str]()
+        seen: set[str] = set()
+        for hook in self.pack.hooks:
+            if (hook.agents and agent.name not in hook.agents) or not self.holds(hook.when):
+                continue
+            if gap := _what_is_missing(hook, agent):
+                lacking.append(gap)
+            elif (identity := repr(hook[:3])) not in seen:
+                seen.add(identity)
+                per_event[hook.event] += 1
+                number = f" {per_event[hook.event]}" if per_event[hook.event] > 1 else ""
+                result.entries.append(self._entry(hook, agent, f"{agent.name} {hook.event}{number}", result.cases))
+                if hook.fields.get("async") and "async" not in result.entries[-1].handler:
+                    result.notes.append(f"{agent.title} has no `async`, so it waits for the {hook.event} hook.")
+        if lacking:
+            result.notes.append(f"Skipped for {agent.title}, which lacks {listing(dict.fromkeys(lacking))}.")
+        return result
+
+    def _entry(self, hook: Hook, agent: Agent, case: str, cases: dict[str, str]) -> Wanted:
+        values = self.values | {"agent": agent.name, "event": hook.event}
+        fields, command = dict(hook.fields), hook.fields.get("command", "")
+        if "args" in fields and (self.always_stub or "args" not in agent.handlers["command"]):
+            command = shlex.join([command, *fields.pop("args")])
+        if not command or "args" in fields:
+            fields, plain = _filled(fields, values | {"project": f"${{{agent.project_variable}}}"}), ""
+            if self._names_this_machine(str(hook.fields), str(fields)):
+                problem = f"a {hook.event} hook of {self.pack.name} would put a path of this machine in the project"
+                raise Refusal(problem, "give it a shell `command`, or install it without --scope")
+        else:
+            project = {"project": agent.project_expression}
+            plain = fill_shell(command, values, project)
+            stubbed = self.always_stub or "\n" in plain or self._names_this_machine(command, plain)
+            if stubbed:
+                body = fill_shell(command, self.values, project | {"agent": '"$agent"', "event": '"$event"'})
+                cases[case] = _tested(body) if agent.fails_closed and not self.pack.on_failure else body
+                command = self._stub_call(agent, case)
+            else:
+                command = _tested(plain) if agent.fails_closed or self.place.scope != "user" else plain
+            fields = _filled(fields, values) | {"command": tagged(command, self.pack.name)}
+        matcher = matchers.translate(fill(hook.matcher, values), agent, hook.event)
+        return Wanted(agent.events[hook.event], matcher, agent.handler(fields, self.pack.name), plain)
+
+    def _names_this_machine(self, template: str, text: str) -> bool:
+        if self.place.scope == "user":
+            return False
+        substituted = (self.values.get(name, "") for name in names_in_text(template))
+        folders = (f"{self.machine.home}/", f"{self.machine.project}/")
+        return any(value.startswith("/") for value in substituted) or any(folder in text for folder in folders)
+
+    def _stub_call(self, agent: Agent, case: str) -> str:
+        """The test keeps the entry harmless after an uninstall, and on a machine without hookwright."""
+        if self.place.scope == "user":
+            stub = shell_path(self.place.stub(self.machine), self.machine.home)
+            return f"test ! -x {stub} || {stub} {case}"
+        stub = f'"${{HOOKWRIGHT_HOME:-$HOME/.hookwright}}"/{DISPATCHER}'
+        start = agent.project_expression if agent.project_variable else "."
+        return f"test ! -x {stub} || {stub} {start} {self.place.scope}/{self.pack.name} {case}"
+
+
+def _what_is_missing(hook: Hook, agent: Agent) -> str:
+    kind = hook.fields["type"]
+    if hook.event not in agent.events:
+        return hook.event
+    if kind not in agent.handlers:
+        return f"`{kind}` handlers"
+    # Without its condition, the hook would run for calls that it was never meant to see.
+    return "`if`" if "if" in hook.fields and "if" not in agent.handlers[kind] else ""
+
+
+def _filled(value: Any, values: dict[str, str]) -> Any:
+    if is_object(value):
+        return {key: _filled(item, values) for key, item in value.items()}
+    if is_array(value):
+        return [_filled(item, values) for item in value]
+    return fill(value, values) if isinstance(value, str) else value
+
+
+def _tested(command: str) -> str:
+    """The command, behind a test for each program and script that it is sure to need."""
+    from ..common import shell
+
+    def is_testable(word: shell.Word) -> bool:
+        """Not if it may depend on a variable that the command sets itself."""
+        return "$" not in word.raw or not any(f"{name}=" in command for name in re.findall(r"\$\{?(\w+)", word.raw))
+
+    commands = shell.read(command, {}, "/").commands
+    substituted = {id(source) for found in commands for word in found.words for source in word.sources}
+    tests: list[str] = []
+    for found in commands:
+        sure = not (found.conditional or found.forgiven or found.function or id(found) in substituted)
+        nested = found.parent and found.parent.code  # then its words are quoted for another shell
+        if not found.words or not sure or nested or found.cwd != "/":
+            continue
+        if found.own_path and found.name not in shell.BUILTINS and is_testable(found.words[0]):
+            tests.append(f"command -v {found.words[0].raw} >/dev/null")
+        if found.script and is_testable(found.script):
+            tests.append(f"test -e {found.script.raw}")
+    return f"{' && '.join(dict.fromkeys(tests))} || exit 0; {command}" if tests else command

@@ -1,0 +1,150 @@
+"""Plans an uninstall. It goes by the tags in the files, so it works without receipts too."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from .. import agents as registry
+from ..agents import Agent
+from ..agents.settings import Source
+from ..common.errors import InvalidFile, Refusal
+from ..common.files import names_in
+from ..common.machine import Machine
+from ..common.text import listing, nearest
+from .loaded import own_sources
+from .ownership import MARK, NAME, owner
+from .pack_folder import remove_folder
+from .plan import Draft, Plan
+from .receipts import Place, all_ledgers, all_receipts, receipts_folder, save_receipt
+from .table import Table
+
+_KEPT = {"journal": "the journal", "policy.yaml": "your policy", "backups": "the backups"}
+
+
+def plan_uninstall(
+    names: str | Iterable[str] = (),
+    *,
+    agents: Iterable[str] = (),
+    scope: str = "user",
+    primers: bool = False,
+    machine: Machine | None = None,
+) -> Plan:
+    """Removes the named packs from a scope, or all of them."""
+    machine, named = machine or Machine.detect(), [registry.get(name) for name in agents]
+    names = [names] if isinstance(names, str) else list(names)
+    for name in names:
+        if not re.fullmatch(NAME, name):
+            raise Refusal(f"`{name}` is not the name of a pack", "`hookwright list` shows the installed ones")
+
+    def plan() -> Plan:
+        draft = Draft(machine)
+        removed = _Uninstall(draft, scope, names, named).stage()
+        primed: list[str] = []
+        if primers:
+            from .primers import stage_removal
+
+            primed = stage_removal(draft, names)
+        _conclude(draft, names, named, removed, primed)
+        return draft.plan(" ".join(["uninstall", *dict.fromkeys(removed + primed)]), plan)
+
+    return plan()
+
+
+class _Uninstall:
+    def __init__(self, draft: Draft, scope: str, names: list[str], agents: list[Agent]) -> None:
+        self.draft, self.machine, self.names, self.agents = draft, draft.machine, names, agents
+        self.place = Place.of("_", scope, draft.machine)
+        self.receipts = all_receipts(draft)
+        self.here = {r.place.name: r for r in self.receipts if r.place[1:] == self.place[1:]}
+
+    def is_meant(self, name: str | None) -> bool:
+        return name is not None and (not self.names or name in self.names)
+
+    def stage(self) -> list[str]:
+        removed: set[str] = set()
+        staying: set[str | None] = set()
+        for table in self._tables():
+            owners = [(entry, owner(entry, table.source, self.receipts)) for entry in table.entries()]
+            reached = not self.agents or table.agent in self.agents
+            doomed = [(entry, name) for entry, name in owners if name and reached and self.is_meant(name)]
+            left = {name for _, name in owners if name and not (reached and self.is_meant(name))}
+            table.remove(entry for entry, _ in doomed)
+            if doomed or (reached and not left):
+                table.finish(in_use=bool(left))
+            removed |= {name for _, name in doomed}
+            staying |= left
+        for name in filter(self.is_meant, {*self.here, *removed, *self._traces()}):
+            receipt, reached = self.here.get(name), [agent.name for agent in self.agents]
+            others = {k: v for k, v in receipt.agents.items() if k not in reached} if receipt and reached else {}
+            if receipt and (others or name in staying):
+                save_receipt(self.draft, receipt._replace(agents=others), late=True)
+                removed |= {name} if others != receipt.agents else set()
+            elif name not in staying:
+                remove_folder(self.draft, self.place._replace(name=name), receipt)
+                removed.add(name)
+        return sorted(removed)
+
+    def _tables(self) -> Iterator[Table]:
+        """The scope's files as they are found today, and those that were wired under another environment."""
+        seen: set[str] = set()
+        for agent in sorted(registry.every(), key=lambda agent: agent not in self.agents):
+            remembered = [s for name, r in self.here.items() if self.is_meant(name) for s in r.sources(agent.name)]
+            for source in (*own_sources(self.draft, agent, self.place.scope), *remembered):
+                if (real := os.path.realpath(source.path)) not in seen:
+                    seen.add(real)
+                    try:
+                        yield Table(self.draft, agent, source)
+                    except InvalidFile:
+                        if (not self.agents or agent in self.agents) and self._may_hold_ours(source, remembered):
+                            raise
+
+    def _may_hold_ours(self, source: Source, remembered: list[Source]) -> bool:
+        if any(source.path == other.path for other in remembered):
+            return True
+        try:
+            data = (self.draft.read(source.path) or b"").replace(b"\0", b"")
+        except InvalidFile:
+            return False
+        return any((MARK + name).encode() in data for name in self.names or [""])
+
+    def _traces(self) -> Iterator[str]:
+        """Packs of which only a stub or a damaged receipt is left."""
+        names = self.draft.names_in(self.place.folder(self.machine).parent)
+        prefix, _, suffix = self.place._replace(name="\n").receipt(self.machine).name.partition("\n")
+        for file in names_in(receipts_folder(self.machine)):
+            if (match := re.fullmatch(f"{prefix}({NAME}){re.escape(suffix)}", file)) and not any(
+                receipt.place.receipt(self.machine).name == file for receipt in self.receipts
+            ):
+                yield match[1]
+        yield from (name for name in names if self.place._replace(name=name).stub(self.machine).exists())
+
+
+def _conclude(draft: Draft, names: list[str], agents: list[Agent], removed: list[str], primed: list[str]) -> None:
+    machine, receipts = draft.machine, all_receipts(draft)
+    where = f" from {listing(agent.title for agent in agents)}" if agents else ""
+    done = [f"{listing(removed)}{where}"] if removed else []
+    done += [f"the primer of {listing(primed)}"] if primed else []
+    draft.summary = f"Removed {', and '.join(done)}." if done else "Nothing is installed."
+    if names and not done:
+        draft.summary = f"Nothing is installed under the name {listing(names)}."
+    for name in (name for name in names if name not in removed):
+        if (match := nearest(name, (receipt.place.name for receipt in receipts))) and match != name:
+            draft.notes.append(f"{name} is not installed: did you mean {match}?")
+    left = [
+        f"{what} ({machine.show(machine.state / name)})" for name, what in _KEPT.items() if _stays(draft, name, done)
+    ]
+    for ledger in (ledger for ledger in all_ledgers(draft) if ledger.primers):
+        left.append(f"the primer of {listing(ledger.primers)} in {machine.show(ledger.path)} (--primers removes it)")
+    for place in (receipt.place for receipt in receipts):
+        how = (
+            f" in {machine.show(Path(place.project))} (--scope {place.scope} there removes it)" if place.project else ""
+        )
+        left.append(f"the pack {place.name}{how}")
+    draft.next_steps += [f"Left in place: {what}" for what in left]
+
+
+def _stays(draft: Draft, name: str, done: list[str]) -> bool:
+    return (draft.machine.state / name).exists() or (name == "backups" and bool(done))

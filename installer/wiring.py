@@ -1,0 +1,144 @@
+"""Puts a pack's entries into each agent's files, and says what will keep them from running."""
+
+from __future__ import annotations
+
+import json
+import os
+from typing import TYPE_CHECKING
+
+from ..agents import Agent
+from ..agents.settings import Entry, Source
+from ..common.errors import Refusal
+from ..common.redact import redact
+from .editor import open_document
+from .loaded import consequence, flaws_of, own_sources, readable_tables
+from .merge import Drift, compare, effect_of, is_replaced, merge
+from .ownership import owner, record_of, tag_of
+from .pack import Pack
+from .plan import Draft, unwritable
+from .receipts import Receipt, all_receipts, remember
+from .rendering import Rendering, Wanted
+from .table import Table
+
+if TYPE_CHECKING:
+    from ..common.values import Object
+
+
+class Wiring:
+    def __init__(self, draft: Draft, pack: Pack, before: Receipt, keep_edits: bool) -> None:
+        self.draft, self.pack, self.scope = draft, pack, before.place.scope
+        self.keep_edits = keep_edits
+        self.drift: list[Drift] = []
+        self.receipts = all_receipts(draft)
+        self.agents = dict(before.agents)
+        self.untagged = list(before.untagged)
+        self._claimed: dict[str, Agent] = {}
+
+    def wire(self, agent: Agent, rendering: Rendering) -> None:
+        self.draft.notes += rendering.notes
+        sources = own_sources(self.draft, agent, self.scope)
+        tables = {table.source: table for table in readable_tables(self.draft, agent, sources)}
+        ours: dict[Source, list[Entry]] = {source: [] for source in sources}
+        others: list[tuple[Source, Entry]] = []
+        for source, table in tables.items():
+            for entry in table.entries():
+                whose = owner(entry, source, self.receipts)
+                if whose == self.pack.name or (whose is None and self._replaces(entry, source)):
+                    ours[source].append(entry)
+                else:
+                    others.append((source, entry))
+        wanted = self._distribute(agent, rendering.entries, sources, ours, others)
+        files = self.agents.get(agent.name, [])
+        for source in (source for source in sources if ours[source] or wanted[source]):
+            table = tables.get(source) or Table(self.draft, agent, source)  # which says why it is unreadable
+            self._claim(agent, source)
+            self.drift.append(drift := compare(table, ours[source], wanted[source]))
+            merge(drift._replace(edited=[], surplus=[]) if self.keep_edits else drift)
+            self._finish(table, wanted[source])
+            files = files if remember(source) in files else [*files, remember(source)]
+        if rendering.entries or files:
+            self.agents[agent.name] = files
+
+    def _replaces(self, entry: Entry, source: Source) -> bool:
+        if replaced := is_replaced(entry, self.pack.replaces):
+            where = self.draft.machine.show(source.path)
+            self.draft.notes.append(
+                f"Replaces `{redact(entry.command)}` in {where}. Only `hookwright restore` brings it back."
+            )
+        return replaced
+
+    def _distribute(
+        self,
+        agent: Agent,
+        hooks: list[Wanted],
+        sources: list[Source],
+        ours: dict[Source, list[Entry]],
+        others: list[tuple[Source, Entry]],
+    ) -> dict[Source, list[Wanted]]:
+        """Which file each hook goes into, unless someone else has already put the same there."""
+        wanted: dict[Source, list[Wanted]] = {source: [] for source in sources}
+        working = [entry for _, entry in others if entry.group is not None or agent.shape != "grouped"]
+        theirs = {effect_of(entry.event, entry.matcher, entry.handler, entry.command) for entry in working}
+        busy = {(source, entry.event) for source, entry in others}
+        wired = {entry.event for entries in ours.values() for entry in entries}
+        for hook in hooks:
+            command = hook.plain or hook.handler.get("command", "")
+            if hook.event not in wired and effect_of(hook.event, hook.matcher, hook.handler, command) in theirs:
+                self.draft.notes.append(f"{agent.title} already has the same {hook.event} hook, which is left alone.")
+            else:
+                wanted[agent.target(sources, [s for s in sources if (s, hook.event) in busy])].append(hook)
+        return wanted
+
+    def _claim(self, agent: Agent, source: Source) -> None:
+        other = self._claimed.setdefault(os.path.realpath(source.path), agent)
+        if other is not agent:
+            problem = f"{other.title} and {agent.title} share one file, {os.path.realpath(source.path)}"
+            raise Refusal(problem, "name one of them with --agent")
+
+    def _finish(self, table: Table, wanted: list[Wanted]) -> None:
+        agent, source, draft = table.agent, table.source, self.draft
+        for hook in wanted:
+            record = record_of(Entry(hook.event, (), hook.handler, {"matcher": hook.matcher}), source)
+            if not tag_of(hook.handler.get("command", "")) and record not in self.untagged:
+                self.untagged.append(record)
+        if table.changed:
+            if problem := unwritable(source.path):
+                raise Refusal(f"{source.path} {problem}", _paste_hint(table, wanted))
+            table.finish(in_use=bool(wanted) or any(owner(e, source, self.receipts) for e in table.entries()))
+        entries = [entry for entry in table.entries() if tag_of(entry.command) == self.pack.name]
+        if wanted:
+            self._find_obstacles(table, entries)
+        pending = any(agent.approval(source, entry, draft.machine, draft.peek) for entry in entries)
+        if agent.next_step and wanted and (pending if agent.trusts_by_position else table.changed):
+            draft.next_steps.append(f"{agent.title}: {agent.next_step}")
+        if self.scope == "local" and table.document.data is None:
+            draft.next_steps.append(f"Keep {draft.machine.show(source.path)} out of version control.")
+
+    def _find_obstacles(self, table: Table, entries: list[Entry]) -> None:
+        agent, source, document, draft = table.agent, table.source, table.document, self.draft
+        if table.changed and any(flaws_of(agent, source, document)):  # then lines are those of the new text
+            document = open_document(source.path, document.render(), source.syntax)
+        for flaw in flaws_of(agent, source, document):
+            if flaw.effect != "entry" or any(entry.trail == flaw.trail[: len(entry.trail)] for entry in entries):
+                where = f"{draft.machine.show(source.path)}:{flaw.line or document.line(flaw.trail)}"
+                draft.obstacles.append(f"{where}: {flaw.problem}, so {consequence(agent, flaw.effect)}: {flaw.hint}.")
+        # A switch in the project that we happen to stand in does not spoil an install for the user.
+        machine = draft.machine._replace(cwd=draft.machine.home, project=draft.machine.home.resolve())
+        machine = machine if self.scope == "user" else draft.machine
+        for switch in agent.switches(machine, agent.sources(machine, draft.peek), draft.peek):
+            if any(switch.silences(source, entry) for entry in entries):
+                where = f"{machine.show(switch.path)}: " if switch.path else ""
+                if switch.level == "error":
+                    draft.obstacles.append(f"{where}{switch.problem}, so {agent.title} skips the hook: {switch.hint}.")
+                else:
+                    draft.next_steps.append(f"{switch.problem}: {switch.hint}.")
+
+
+def _paste_hint(table: Table, wanted: list[Wanted]) -> str:
+    snippet: Object = {}
+    for hook in wanted:
+        snippet.setdefault(hook.event, []).append(table.item(hook.matcher, hook.handler))
+    for key in reversed(table.source.root):
+        snippet = {key: snippet}
+    text = json.dumps(snippet, indent=2, ensure_ascii=False)
+    return f"mend that, or add this wherever the file is generated; then run this again\n{text}"
