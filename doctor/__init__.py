@@ -1,0 +1,42 @@
+"""What is wired, what is wrong with it, and the plan that mends it. See docs/library.md and docs/doctor.md.
+
+Nothing that is found in a file is ever run.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+from ..common.machine import Machine
+from ..installer import Plan
+from .checks import CHECKS
+from .findings import LEVELS, Finding
+from .listing import Listed, list_hooks
+from .repairs import Mender
+from .survey import Survey
+
+__all__ = ["Finding", "Listed", "examine", "list_hooks", "plan_fixes"]
+
+
+def examine(*, pack: str | None = None, machine: Machine | None = None) -> list[Finding]:
+    """Errors first. With `pack`, only what concerns that pack or keeps its hooks from running."""
+    findings = _findings(Survey(machine or Machine.detect()))
+    return [finding for finding in findings if pack is None or pack in finding.packs]
+
+
+def plan_fixes(findings: Iterable[Finding], *, machine: Machine | None = None) -> Plan:
+    """Mends those of the findings that have a repair. Pass only the `certain` ones unless a person chose them."""
+    machine, chosen = machine or Machine.detect(), {finding.identity for finding in findings}
+
+    def plan() -> Plan:
+        # Repairs hold the very objects that they change, so they come from a survey of their own.
+        survey = Survey(machine)
+        repairs = [found.repair for found in _findings(survey) if found.repair and found.identity in chosen]
+        return Mender(survey.draft).plan(repairs, plan)
+
+    return plan()
+
+
+def _findings(survey: Survey) -> list[Finding]:
+    findings = [finding for check in CHECKS for finding in check(survey)]
+    return sorted(findings, key=lambda found: (LEVELS.index(found.level), str(found.file), found.line or 0))

@@ -1,0 +1,135 @@
+"""Checks of whole settings files."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+
+from ... import agents
+from ...agents import layout
+from ...agents.settings import Flaw, Source
+from ...common.errors import InvalidFile
+from ...common.redact import redact
+from ...common.text import count, nearest
+from ...common.values import as_array, as_object, dig, is_array
+from ...installer.loaded import consequence
+from ...installer.plan import unwritable
+from ..findings import Finding
+from ..repairs import Repair
+from ..survey import Loaded, Survey, packs_of
+from ..targets import targets
+
+
+def unreadable_files(survey: Survey) -> Iterator[Finding]:
+    for agent, source, error in survey.unreadable:
+        packs = tuple(
+            r.place.name for r in survey.receipts if any(s.path == source.path for s in r.sources(agent.name))
+        )
+        effect = agent.broken_file if source.syntax == "json" else "start"
+        message, fix = f"{error.problem}, so none of its hooks fires", error.hint or "mend it"
+        message += f" and {consequence(agent, effect)}" * (effect == "start" and source.path.exists())
+        yield Finding("unreadable-file", "error", agent.name, source.path, error.line or 1, message, fix, packs=packs)
+
+
+def flaws(survey: Survey) -> Iterator[Finding]:
+    for file in survey.files:
+        hooks = {hook.entry.trail: hook for hook in file.hooks}
+        for flaw in file.flaws:
+            fatal, hook = flaw.effect != "entry", hooks.get(flaw.trail)
+            repair = _strict_repair(file, flaw)
+            if flaw.code == "missing-group" and hook:
+                repair = Repair("wrap it in a group", file.is_own, lambda mender, hook=hook: mender.wrap(hook))
+            code = "ignored-file" if fatal and flaw.code in ("bad-entry", "not-plain-json") else flaw.code
+            message = f"{flaw.problem}, so {consequence(file.agent, flaw.effect)}"
+            found = file.finding(code, "error", flaw.line or flaw.trail, message, flaw.hint, repair)
+            yield found._replace(packs=file.packs if fatal else packs_of([hook] if hook else []))
+
+
+def _strict_repair(file: Loaded, flaw: Flaw) -> Repair | None:
+    if flaw.code != "not-plain-json":
+        return None
+    label = "save it as plain JSON" + ", dropping its comments" * ("comment" in file.document.quirks)
+    return Repair(label, False, lambda mender: mender.make_strict(file))
+
+
+def duplicate_keys(survey: Survey) -> Iterator[Finding]:
+    for file in survey.files:
+        reported = {flaw.trail for flaw in file.flaws if flaw.code == "duplicate-key"}
+        for trail in file.document.duplicates if not file.source.lender else ():
+            if trail not in reported and trail[: len(file.source.root)] == file.source.root:
+                hides_hooks = len(trail) <= len(file.source.root) + 1 or trail[-1] == "hooks"
+                message = f"`{trail[-1]}` is given twice and only the last counts"
+                message += ", so the hooks in the first never fire" * hides_hooks
+                yield file.finding(
+                    "duplicate-key", "error" if hides_hooks else "warning", trail, message, "join the two"
+                )
+
+
+def unknown_events(survey: Survey) -> Iterator[Finding]:
+    for file in (file for file in survey.files if not file.source.lender):
+        agent = file.agent
+        for written, items in as_object(dig(file.document.value, *file.source.root)).items():
+            if not agent.event_named(written) and written not in agent.extra_keys and is_array(items):
+                packs = packs_of([hook for hook in file.hooks if hook.entry.event == written])
+                yield _unknown_event(file, written, "error" if as_array(items) else "warning")._replace(packs=packs)
+
+
+def _unknown_event(file: Loaded, written: str, level: str) -> Finding:
+    agent, trail = file.agent, (*file.source.root, written)
+    elsewhere = next(filter(None, (other.event_named(written) for other in agents.every())), None)
+    recased = layout.recased(agent, written)
+    meant = recased or (agent.events.get(elsewhere) if elsewhere else nearest(written, agent.events.values()))
+    message = f"{agent.title} has no event `{written}`, so its hooks never fire"
+    if not meant:
+        return file.finding("unknown-event", level, trail, message, "remove it, or move its hooks to another event")
+    repair = Repair(
+        f"rename it to {meant}", bool(recased) and file.is_own, lambda mender: mender.rename(file, written, meant)
+    )
+    taken = (
+        not is_array(dig(file.document.value, *file.source.root).get(meant, [])) or trail in file.document.duplicates
+    )
+    code = "miscased-event" if recased else "unknown-event"
+    return file.finding(code, level, trail, message, f"rename it to `{meant}`", None if taken else repair)
+
+
+def switches(survey: Survey) -> Iterator[Finding]:
+    for agent, switch, hooks in survey.switches:
+        if not hooks and switch.scopes:
+            continue
+        message = switch.problem + f", so {count(len(hooks), 'hook')} cannot fire in {agent.title}" * bool(hooks)
+        line = switch.path and _line_in(survey, switch.path, switch.trail)
+        found = Finding("switched-off", switch.level, agent.name, switch.path, line, redact(message), switch.hint)
+        yield found._replace(packs=packs_of(hooks))
+
+
+def _line_in(survey: Survey, path: Path, trail: tuple[str | int, ...]) -> int | None:
+    try:
+        return survey.draft.document(Source(path, "user", "toml" if path.suffix == ".toml" else "json")).line(trail)
+    except InvalidFile:
+        return None
+
+
+def open_to_others(survey: Survey) -> Iterator[Finding]:
+    paths = {file.source.path: file for file in survey.files if file.hooks and not file.source.lender}
+    paths |= {target.path: hook.file for hook in survey.hooks for target in targets(survey, hook) if target.path}
+    for path, file in paths.items():
+        for part in (path, path.parent) if os.path.isfile(path) else ():
+            status = part.stat()
+            # Many systems give each user a group of their own, and in a sticky folder only owners replace files.
+            bits = status.st_mode & (0o002 if status.st_gid in (os.getegid(), 0) else 0o022)
+            if bits and not (part != path and status.st_mode & 0o1000):
+                shown = survey.machine.show(part)
+                repair = Repair("take their write permission away", False, lambda m, p=path: m.chmod(p, remove=0o022))
+                mendable = part == path and file.source.editable and not unwritable(path)
+                message = f"other users can write to {shown}, and so run commands as you"
+                yield Finding(
+                    "writable-by-others",
+                    "warning",
+                    file.agent.name,
+                    path,
+                    1,
+                    message,
+                    f"chmod go-w {shown}",
+                    repair if mendable else None,
+                )

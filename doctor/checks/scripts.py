@@ -1,0 +1,135 @@
+"""Checks of the scripts that lie in hooks folders."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+from ...common.files import MAX_SIZE, names_in
+from ...common.shell.programs import SCRIPT_SUFFIXES
+from ...installer.plan import unwritable
+from ..findings import Finding
+from ..repairs import Mender, Repair
+from ..survey import Hook, Survey
+from ..targets import head_of, targets
+
+MAX_SCRIPT = 256 * 1024
+MAX_DEPTH = 3
+
+_NOT_SCRIPTS = ("node_modules", "__pycache__", "venv", "tests", "test", "__tests__", "__init__.py")
+_IMPORTED = (".py", ".js", ".mjs", ".cjs", ".ts", ".rb")  # these are named without their suffix
+_IDLE_LINE = (
+    r"""(#|//).*|set -\w+( \w+)?|import (sys|json)|pass|true|:|exit( 0)?|(sys|process)\.exit\(0?\)"""
+    r"""|cat *> */dev/null( 2>&1)?"""
+    r"""|sys\.stdin\.read\(\)|(echo|printf|print|console\.log)[ (]+(['"]%s(\\n)?['"] )?['"]?\{\}(\\n)?['"]?\)?|"""
+)
+
+
+def unused_scripts(survey: Survey) -> Iterator[Finding]:
+    found = {path: agent for folder, agent in _hook_folders(survey).items() for path in _scripts_in(folder, MAX_DEPTH)}
+    callers: dict[Path, list[Hook]] = {}
+    for hook in survey.hooks:
+        for target in targets(survey, hook):
+            if target.path and not target.path.is_relative_to(survey.machine.state) and os.path.isfile(target.path):
+                callers.setdefault(target.path, []).append(hook)
+    texts = {path: head_of(path, MAX_SCRIPT).decode(errors="replace") for path in {*found, *callers}}
+    usage = _Usage(survey, texts) if found else None
+    called = {os.path.realpath(path) for path in callers}
+    for path, text in sorted(texts.items()):
+        hooks = callers.get(path, [])
+        agent = found.get(path) or hooks[0].agent.name
+        if _is_idle(text) and os.access(path, os.R_OK):
+            message = "this script does nothing" + ", yet a hook starts it every time" * bool(hooks)
+            fix = "delete it" + ", and its entries" * bool(hooks)
+            yield Finding("leftover-stub", "warning", agent, path, 1, message, fix, _discard(survey, path, hooks))
+        elif usage and os.path.realpath(path) not in called and not usage.mentions(path):
+            message = "no setting and no other script here uses this script, so it never runs"
+            fix = "wire it in or delete it, unless another project uses it"
+            yield Finding("orphaned-script", "warning", agent, path, 1, message, fix, _discard(survey, path, []))
+
+
+def _hook_folders(survey: Survey) -> dict[Path, str]:
+    folders: dict[str, tuple[Path, str]] = {}
+    for agent, source in survey.sources:
+        parent = source.path.parent
+        # A project's own `hooks` folder, beside a settings file in its root, is none of our business.
+        if source.editable and (parent.name.startswith(".") or parent.name == "hooks" or source.scope == "user"):
+            folder = parent if parent.name == "hooks" else parent / "hooks"
+            if os.path.isdir(folder):
+                folders.setdefault(os.path.realpath(folder), (folder, agent.name))
+    return dict(folders.values())
+
+
+def _scripts_in(folder: Path, depth: int) -> Iterator[Path]:
+    for name in names_in(folder):
+        path = folder / name
+        if name.startswith((".", "test_")) or name in _NOT_SCRIPTS or ".test." in name or ".spec." in name:
+            continue
+        if os.path.isdir(path):
+            yield from _scripts_in(path, depth - 1) if depth > 1 else ()
+        elif os.path.isfile(path) and (name.endswith(SCRIPT_SUFFIXES) or head_of(path, 2) == b"#!"):
+            yield path
+
+
+def _is_idle(text: str) -> bool:
+    lines = (line.strip() for line in text.splitlines())
+    statements = (
+        part.strip() for line in lines for part in ([line] if line.startswith(("#", "//")) else line.split(";"))
+    )
+    return len(text) < 4000 and all(re.fullmatch(_IDLE_LINE, statement) for statement in statements)
+
+
+class _Usage:
+    """Which names the settings and the scripts mention. A name is enough: we would rather miss an orphan."""
+
+    def __init__(self, survey: Survey, scripts: dict[Path, str]) -> None:
+        paths = {source.path for _, source in survey.sources}
+        folders = {path.parent for path in paths if path.parent.name.startswith(".")}
+        # Subagents, skills and commands can name hooks in their front matter.
+        paths |= {
+            p
+            for folder in folders
+            for kind in ("agents/*.md", "commands/*.md", "skills/*/*.md")
+            for p in folder.glob(kind)
+        }
+        self.settings = "\n".join(
+            head_of(path, MAX_SIZE).replace(b"\0", b"").decode(errors="replace") for path in paths
+        )
+        self.in_settings = _words(self.settings)
+        self.scripts = {path: _words(text) for path, text in scripts.items()}
+        self.in_scripts = Counter(word for words in self.scripts.values() for word in words)
+        everything = "\n".join([self.settings, *scripts.values()])
+        self.swept = set(re.findall(r"(?<![\w.-])([\w.-]++)\\?\"?/\*", everything)) | set(
+            re.findall(r"run-parts .*?([\w.-]++)(?![/\w])", everything)
+        )
+
+    def mentions(self, path: Path) -> bool:
+        if (
+            path.name in self.in_settings
+            or path.parent.name in self.swept
+            or (" " in path.name and path.name in self.settings)
+        ):
+            return True
+        names = {path.name, path.stem} if path.suffix in _IMPORTED else {path.name}
+        return f"'{path.stem}'" in self.settings or any(self.in_scripts[n] > (n in self.scripts[path]) for n in names)
+
+
+def _words(text: str) -> set[str]:
+    words = set(re.findall(r"[\w.-]+", text))
+    return words | {part for word in words if "." in word for part in word.split(".")}
+
+
+def _discard(survey: Survey, path: Path, hooks: list[Hook]) -> Repair | None:
+    sole_purpose = all(hook.file.mendable and len(survey.script(hook).commands) == 1 for hook in hooks)
+    if not sole_purpose or path.is_symlink() or unwritable(path) or path.stat().st_size > MAX_SIZE:
+        return None
+
+    def stage(mender: Mender) -> None:
+        mender.discard(path)
+        for hook in hooks:
+            mender.remove(hook)
+
+    return Repair("move it to the backups" + ", and remove its entries" * bool(hooks), False, stage)

@@ -1,0 +1,50 @@
+"""Every hook that would load here."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import NamedTuple
+
+from ..agents import matchers
+from ..common.machine import Machine
+from ..common.redact import redact
+from ..common.values import as_array, as_text
+from .survey import Hook, Survey
+
+
+class Listed(NamedTuple):
+    agent: str
+    scope: str
+    event: str
+    matcher: str | None
+    command: str  # for other types of handler, the URL, prompt or tool; secrets are masked
+    pack: str | None
+    file: Path
+    line: int
+    state: str  # on, off, ignored, untrusted, modified or disabled
+    why: str
+
+
+def list_hooks(*, machine: Machine | None = None) -> list[Listed]:
+    return [_listed(hook) for hook in Survey(machine or Machine.detect()).all_hooks]
+
+
+def _listed(hook: Hook) -> Listed:
+    entry, handler = hook.entry, hook.entry.handler
+    what = entry.command or next(filter(None, (as_text(handler.get(key)) for key in ("url", "prompt", "tool"))), "")
+    command = redact(" ".join([what, *map(str, as_array(handler.get("args")))]))
+    matcher = None if entry.matcher is None else str(entry.matcher)
+    place = hook.source.path, hook.line
+    return Listed(hook.agent.name, hook.source.scope, entry.event, matcher, command, hook.pack, *place, *_state(hook))
+
+
+def _state(hook: Hook) -> tuple[str, str]:
+    if hook.flaw:
+        return "ignored", redact(hook.flaw.problem)
+    if not hook.file.format.event_named(hook.entry.event) or hook.event not in hook.agent.events:
+        return "ignored", f"{hook.agent.title} has no such event"
+    if hook.event in hook.agent.matcher_events and matchers.regex_error(as_text(hook.entry.matcher) or "x", hook.agent):
+        return "ignored", "its matcher is not a valid regular expression"
+    if hook.switches:
+        return "off", redact(hook.switches[0].problem)
+    return (hook.approval, f"{hook.agent.title} wants it approved") if hook.approval else ("on", "")

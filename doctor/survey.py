@@ -1,0 +1,182 @@
+"""Reads every file that any agent would load here, once, for all the checks to look at."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator
+from functools import cache, cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .. import agents
+from ..agents import Agent, layout
+from ..agents.settings import Entry, Flaw, Source, Switch
+from ..common import shell
+from ..common.errors import HookwrightError, InvalidFile
+from ..common.machine import Machine
+from ..common.redact import redact
+from ..common.values import as_array
+from ..installer.loaded import flaws_of, sources_of
+from ..installer.ownership import owner
+from ..installer.plan import Draft, unwritable
+from ..installer.receipts import Receipt, all_receipts
+from ..installer.table import Table
+from .findings import Finding
+from .repairs import Repair
+
+if TYPE_CHECKING:
+    from ..common.values import Trail
+
+
+class Loaded:
+    """One file, as one agent sees it."""
+
+    def __init__(self, table: Table, receipts: list[Receipt]) -> None:
+        self.table, self.agent, self.source, self.document = table, table.agent, table.source, table.document
+        # A borrowed file is in its owner's format, and its owner answers for that.
+        self.format = agents.get(self.source.lender) if self.source.lender else self.agent
+        value = self.document.value
+        found = (
+            self.agent.flaws(self.source, value)
+            if self.source.lender
+            else flaws_of(self.agent, self.source, self.document)
+        )
+        self.flaws = list(found)
+        self.fatal = next((flaw for flaw in self.flaws if flaw.effect != "entry"), None)
+        self.hooks = [Hook(self, entry, owner(entry, self.source, receipts)) for entry in table.entries()]
+        self.flaw_at = {flaw.trail: flaw for flaw in self.flaws}
+
+    @cached_property
+    def mendable(self) -> bool:
+        return self.source.editable and not self.source.lender and not unwritable(self.source.path)
+
+    @property
+    def is_own(self) -> bool:
+        """Whether it is the user's. A project's file may be anyone's, so its hooks are not switched on unasked."""
+        return self.source.scope == "user"
+
+    def finding(
+        self, code: str, level: str, where: Trail | int, message: str, fix: str, repair: Repair | None = None
+    ) -> Finding:
+        line = where if isinstance(where, int) else self.document.line(where)
+        repair = repair if repair and self.mendable else None
+        return Finding(
+            code,
+            level,
+            self.agent.name,
+            self.source.path,
+            line,
+            redact(message),
+            redact(fix),
+            repair,
+            subject=str(where),
+        )
+
+    @cached_property
+    def packs(self) -> tuple[str, ...]:
+        return packs_of(self.hooks)
+
+
+class Hook:
+    def __init__(self, file: Loaded, entry: Entry, pack: str | None) -> None:
+        self.file, self.agent, self.source, self.entry, self.pack = file, file.agent, file.source, entry, pack
+        # Under Claude Code's name; for a miscased event, the one that was meant.
+        self.event = file.format.event_named(entry.event) or file.format.event_named(
+            layout.recased(file.format, entry.event) or ""
+        )
+        self.switches: list[Switch] = []
+        self.approval = ""
+
+    @property
+    def line(self) -> int:
+        entry = self.entry
+        return self.file.document.line((*entry.trail, "command") if "command" in entry.handler else entry.trail)
+
+    @property
+    def flaw(self) -> Flaw | None:
+        """What makes the agent skip it."""
+        trail, at = self.entry.trail, self.file.flaw_at
+        places = (trail, (*trail[:-2], "matcher"), *((*trail, key) for key in self.entry.handler))
+        return self.file.fatal or next((at[place] for place in places if place in at), None)
+
+    def finding(self, code: str, level: str, message: str, fix: str, repair: Repair | None = None) -> Finding:
+        found = self.file.finding(code, level, self.line, message, fix, repair)
+        return found._replace(
+            event=self.entry.event, packs=packs_of([self]), subject=repr((self.entry.trail, self.entry.handler))
+        )
+
+    def removal(self, certain: bool) -> Repair:
+        # In a file that is ignored, removing the culprit would switch all its other hooks on.
+        certain &= self.file.is_own or self.file.fatal is None
+        return Repair("remove the entry", certain, lambda mender: mender.remove(self))
+
+
+def packs_of(hooks: list[Hook]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(hook.pack for hook in hooks if hook.pack))
+
+
+class Survey:
+    def __init__(self, machine: Machine) -> None:
+        self.machine, self.draft = machine, Draft(machine)
+        self.which = cache(machine.which)
+        self.state_error: HookwrightError | None = None
+        try:
+            self.receipts = all_receipts(self.draft)
+        except HookwrightError as error:
+            self.receipts, self.state_error = [], error
+        self.sources: list[tuple[Agent, Source]] = []
+        self.files: list[Loaded] = []
+        self.unreadable: list[tuple[Agent, Source, InvalidFile]] = []
+        self.switches: list[tuple[Agent, Switch, list[Hook]]] = []  # and the hooks that each silences
+        self._variables: dict[str, dict[str, str]] = {}
+        self._scripts: dict[tuple[Loaded, str], shell.Script] = {}
+        for agent in agents.every():
+            self._load(agent)
+        self.all_hooks = [hook for file in self.files for hook in file.hooks]
+        self.hooks = [hook for hook in self.all_hooks if not hook.source.lender]
+
+    def _load(self, agent: Agent) -> None:
+        machine, peek = self.machine, self.draft.peek
+        sources = sources_of(self.draft, agent)
+        self.sources += [(agent, source) for source in sources]
+        files = list(self._readable(agent, sources))
+        self.files += files
+        if not (hooks := [hook for file in files for hook in file.hooks]):
+            return
+        self._variables[agent.name] = {**machine.env, "HOME": str(machine.home), **agent.hook_variables(machine, peek)}
+        for hook in hooks:
+            hook.approval = agent.approval(hook.source, hook.entry, machine, peek)
+        for switch in agent.switches(machine, sources, peek):
+            silenced = [hook for hook in hooks if switch.silences(hook.source, hook.entry)]
+            self.switches.append((agent, switch, silenced))
+            for hook in silenced:
+                hook.switches.append(switch)
+
+    def _readable(self, agent: Agent, sources: list[Source]) -> Iterator[Loaded]:
+        for source in sources:
+            if not os.path.lexists(source.path) or (source.lender and not agent.is_present(self.machine)):
+                continue
+            try:
+                if not source.path.exists():
+                    raise InvalidFile(source.path, f"this {unwritable(source.path)}", hint="mend the link")
+                yield Loaded(Table(self.draft, agent, source), self.receipts)
+            except InvalidFile as error:
+                self.unreadable += [] if source.lender else [(agent, source, error)]
+
+    def start_folder(self, hook: Hook) -> Path:
+        return hook.agent.hook_folder(hook.source, self.machine) or self.machine.project
+
+    def script(self, hook: Hook) -> shell.Script:
+        """What a hook's command would run."""
+        handler, command = hook.entry.handler, hook.entry.command
+        direct = "args" in handler and "args" in hook.agent.handlers["command"]
+        key = hook.file, repr((command, handler["args"])) if direct else command
+        if key not in self._scripts:
+            variables = {**self._variables[hook.agent.name], **hook.source.variables}
+            text: str | list[str] = hook.agent.as_run(command)
+            if direct:  # no shell: only the agent's own variables are filled in
+                text = [command, *map(str, as_array(handler["args"]))]
+                for name in (hook.agent.project_variable, *hook.source.variables):
+                    text = [word.replace(f"${{{name}}}", variables[name]) for word in text]
+            self._scripts[key] = shell.read(text, variables, str(self.start_folder(hook)))
+        return self._scripts[key]

@@ -1,0 +1,81 @@
+"""The programs and scripts that a hook's command needs, and whether each can run."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ..common.shell import BUILTINS, UNKNOWN, Command, Word
+from ..common.shell.programs import resolve
+from .survey import Hook, Survey
+
+
+class Target(NamedTuple):
+    command: Command
+    word: Word
+    path: Path | None  # None: a name for PATH, or not known before it runs
+
+    @property
+    def is_script(self) -> bool:
+        """An interpreter reads it, so it need not be executable."""
+        return self.word is self.command.script
+
+    @property
+    def is_known(self) -> bool:
+        return self.path is not None or (self.word.known and "/" not in self.word.text and not self.is_script)
+
+    @property
+    def is_relative(self) -> bool:
+        return self.path is not None and not self.word.text.startswith("/")
+
+
+def targets(survey: Survey, hook: Hook) -> list[Target]:
+    return list(targets_in(survey.script(hook).commands)) if hook.entry.command else []
+
+
+def targets_in(commands: list[Command]) -> Iterator[Target]:
+    for command in commands:
+        if not command.words or command.function or (command.parent and command.parent.remote):
+            continue
+        program = command.words[0]
+        if program.text not in BUILTINS:
+            yield Target(command, program, _path(program, command) if "/" in program.text else None)
+        if command.script and command.script.text != "/dev/null":
+            yield Target(command, command.script, _path(command.script, command))
+
+
+def _path(word: Word, command: Command) -> Path | None:
+    path = resolve(word.text, command.cwd)
+    foreign = "\\" in word.text or re.match(r"[A-Za-z]:|%\w+%|\w+://", word.text)  # Windows, or a URL
+    return None if UNKNOWN in path or "\0" in path or word.glob or foreign or len(path) > 1000 else Path(path)
+
+
+def is_gone(path: Path) -> bool:
+    """False if we merely may not look."""
+    try:
+        path.stat()
+    except OSError as error:
+        return not isinstance(error, PermissionError)
+    return False
+
+
+def spaced_path(target: Target) -> str | None:
+    """The file that was meant, if a space has split its path into several words."""
+    words = target.command.words
+    text = target.word.text
+    for word in words[words.index(target.word) + 1 :][:8] if target.word in words else ():
+        text += " " + word.text
+        if os.path.isfile(path := resolve(text, target.command.cwd)):
+            return path
+    return None
+
+
+def head_of(path: Path, size: int) -> bytes:
+    try:
+        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+            return file.read(size) or b""
+    except OSError:
+        return b""
