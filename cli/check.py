@@ -1,0 +1,49 @@
+"""Show what the guard would say to a shell command, and which rule says it. The command is never run.
+
+Examples:
+  hookwright check 'git reset --hard'
+  hookwright check 'cp .env /tmp' --json
+"""
+
+from __future__ import annotations
+
+import os
+from argparse import ArgumentParser, Namespace
+
+from ..common.folders import shorten
+from ..common.redact import redact
+from ..common.shell import UNKNOWN
+from ..guard.intents import Action
+from ..guard.judge import judge
+from ..guard.policy import load_policy
+from ..guard.scene import Scene
+from . import output
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("command", metavar="COMMAND", help="the command, in quotes")
+    output.add_json_option(parser)
+
+
+def run(args: Namespace) -> int:
+    scene = Scene(os.environ, os.getcwd())
+    policy = load_policy(scene.state, scene.project)
+    if policy.broken:
+        raise policy.broken
+    action = Action("Bash", "Bash", {"command": args.command}, scene)
+    verdict = judge(action, policy)
+    reason = verdict.reason or "No rule applies, so the agent's own permissions decide."
+    intents = list(dict.fromkeys((i.access, redact(i.path).replace(UNKNOWN, "…")) for i in action.intents))
+    if args.json:
+        fields = {"verdict": verdict.verdict, "rule": verdict.rule or None, "reason": reason}
+        found = [{"access": access, "path": path} for access, path in intents]
+        output.json(fields | {"subject": redact(verdict.subject), "intents": found})
+        return 0
+    output.say(
+        (verdict.verdict, f"bold {output.VERDICT_STYLES[verdict.verdict]}"),
+        verdict.rule and f" by the rule {verdict.rule}",
+    )
+    output.say(reason)
+    rows = [("  matched", redact(verdict.subject))] if verdict.subject else []
+    output.table((), rows + [(f"  {access}", shorten(path, scene.home)) for access, path in intents])
+    return 0

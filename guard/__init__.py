@@ -1,0 +1,1 @@
+"""The built-in hook: payload in, verdict out."""

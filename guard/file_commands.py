@@ -1,0 +1,227 @@
+"""Which of a shell command's words are files or hosts, and what it does to them."""
+
+from __future__ import annotations
+
+import os
+
+from ..common.folders import expand_home
+from ..common.shell import Command, Word
+from ..common.shell.model import split_options
+from ..common.shell.programs import found_by, resolve
+from .intents import Intent, patch_intents
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable, Iterable, Iterator
+
+    Use = tuple[str, Iterable[Word], bool]  # the access, the files, and whether all below them too
+
+_READERS = (
+    "cat tac nl less more head tail bat batcat view strings xxd od hexdump base64 base32 cut sort uniq paste join "
+    "diff cmp comm rev fold fmt column pr expand iconv zcat gzip bzip2 xz zstd gpg age pbcopy xclip tr"
+)
+_EDITORS = "vi vim nvim nano emacs ed code"
+# Their first operand is a pattern or a program, unless one of these options gives it.
+_SEARCHERS: dict[str, str] = {
+    **dict.fromkeys(("grep", "egrep", "fgrep", "rg", "ag", "ack", "sed"), "-e -f --regexp --expression --file"),
+    **dict.fromkeys(("awk", "gawk", "jq", "yq"), "-f --from-file"),
+}
+_SEARCH_OPTIONS = "-A -B -C -m -g -t -T --glob --type --include --exclude --exclude-dir"
+_NETWORK = ("curl", "wget", "http", "https", "xh", "nc", "ncat", "netcat", "telnet", "socat", "aria2c", "lynx")
+_CURL_UPLOADS = "-d --data --data-binary --data-urlencode --json -F --form -H --header -T --upload-file"
+
+
+def intents_of(command: Command, home: str) -> Iterator[Intent]:
+    uses: list[Use] = [("read" if op.startswith("<") else "write", [word], False) for op, word in command.redirects]
+    if command.script:
+        uses.append(("read", [command.script], False))
+    if not command.function and "--help" not in command.args[:1]:
+        uses += _USES.get(command.name, _nothing)(command)
+    for access, words, recursive in uses:
+        for word in words:
+            if word.text not in ("", "-") and not word.raw.startswith(("<(", ">(")):
+                path = resolve(expand_home(word.text, home), command.cwd)  # also after `if=` and `@`
+                yield Intent(access, path, recursive, word.glob, word.text)
+    if command.name in _NETWORK:
+        yield from fetches(split_options(command.words[1:], f"{_CURL_UPLOADS} -o -O -X -u -A")[1], False)
+        yield from fetches(command.args, True)
+    elif command.name in ("apply_patch", "applypatch"):
+        yield from patch_intents(command.stdin.text if command.stdin else " ".join(command.args), command.cwd)
+
+
+def saved_files(command: Command, home: str) -> list[str]:
+    """Where a command puts what it fetches or prints. Unless told otherwise, a download keeps its name."""
+    written = [intent.path for intent in intents_of(command, home) if intent.access == "write"]
+    return written + [resolve(arg.rpartition("/")[2], command.cwd) for arg in command.args if "://" in arg]
+
+
+def fetches(words: Iterable[Word | str], only_urls: bool) -> Iterator[Intent]:
+    for text in (word if isinstance(word, str) else word.text for word in words):
+        if ("://" in text) == only_urls and text:
+            host = text.partition("://")[2 if only_urls else 0].partition("/")[0].partition("?")[0].rpartition("@")[2]
+            host = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
+            yield Intent("fetch", _usual_spelling(host.lower().rstrip(".").removeprefix("::ffff:")))
+
+
+def _usual_spelling(host: str) -> str:
+    """An address can also be written as one number, or in hexadecimal or octal."""
+    if host[:1].isdigit() and (host.count(".") != 3 or host.startswith("0") or ".0" in host):
+        import socket
+
+        try:
+            return socket.inet_ntoa(socket.inet_aton(host))
+        except (OSError, ValueError):
+            pass
+    return host
+
+
+def _nothing(command: Command) -> list[Use]:
+    return []
+
+
+def _all_operands(access: str, valued: str = "") -> Callable[[Command], list[Use]]:
+    return lambda command: [(access, split_options(command.words[1:], valued)[1], False)]
+
+
+def _is_recursive(options: Iterable[str]) -> bool:
+    return any(name in ("-r", "-R") or (len(name) > 2 and "--recursive".startswith(name)) for name in options)
+
+
+def _values(options: dict[str, Word], names: str) -> list[Word]:
+    return [options[name] for name in names.split() if name in options]
+
+
+def _remove(command: Command) -> list[Use]:
+    options, operands = split_options(command.words[1:])
+    return [("delete", operands, _is_recursive(options) or command.name != "rm")]
+
+
+def _find(command: Command) -> list[Use]:
+    deletes, in_action = False, False
+    for before, arg in zip(["", *command.args], command.args, strict=False):
+        in_action = arg.startswith(("-exec", "-ok")) or (in_action and arg not in (";", "+"))
+        deletes |= arg == "-delete" and not in_action and before not in ("-name", "-iname", "-path", "-inum", "-printf")
+    return [("delete", found_by(command), True)] if deletes else []
+
+
+def _search(command: Command) -> list[Use]:
+    giving = _SEARCHERS[command.name]
+    valued = {"sed": "", "awk": "-F -v", "gawk": "-F -v", "jq": "--arg", "yq": ""}.get(command.name, _SEARCH_OPTIONS)
+    options, operands = split_options(command.words[1:], f"{giving} {valued}")
+    operands = [word for word in operands if word.text]  # BSD sed's `-i ''`
+    files = operands if _values(options, giving) else operands[1:]
+    in_place = command.name in ("sed", "yq") and ("-i" in options or "--in-place" in options)
+    return [("write" if in_place else "read", files, False)]
+
+
+def _interpreter(command: Command) -> list[Use]:
+    options, operands = split_options(command.words[1:], "-e -E -I -M")
+    return [("write" if "-i" in options else "read", operands, False)] if command.code else []
+
+
+def _copy(command: Command) -> list[Use]:
+    name = command.name
+    valued = {"scp": "-i -P -o -F -J", "rsync": "-e --exclude --include --filter -f", "install": "-t -m -o -g"}
+    options, operands = split_options(command.words[1:], valued.get(name, "-t --target-directory -S"))
+    folder = [] if name in ("scp", "rsync") else _values(options, "-t --target-directory")
+    if name == "install" and "-d" in options:
+        return [("write", operands, False)]
+    sources, targets = (operands, folder) if folder or len(operands) < 2 else (operands[:-1], operands[-1:])
+    sources, targets = ([w for w in words if ":" not in w.text.partition("/")[0]] for words in (sources, targets))
+    uses: list[Use] = [("copy-from", sources, name == "mv" or _is_recursive(options) or "-a" in options)]
+    for target in targets:
+        into = (
+            folder or target.text.endswith("/") or len(sources) > 1 or os.path.isdir(resolve(target.text, command.cwd))
+        )
+        names = [os.path.basename(word.text.rstrip("/")) for word in sources] if into else []
+        uses.append(("copy-to", [target.with_text(f"{target.text}/{name}") for name in names] or [target], False))
+        if name == "rsync" and any(option.startswith("--del") for option in options) and "-n" not in options:
+            uses.append(("delete", [target], True))
+    return [*uses, ("move", sources, True)] if name == "mv" else uses
+
+
+def _tar(command: Command) -> list[Use]:
+    words = command.words[1:]
+    if words and not words[0].text.startswith("-"):  # `tar czf`
+        words = [Word("-" + words[0].text.replace("f", "") + "f" * ("f" in words[0].text)), *words[1:]]
+    options, operands = split_options(words, "-f --file -C --directory --exclude -T -X")
+    folders, archive = _values(options, "-C --directory"), _values(options, "-f --file")
+    if _values(options, "-x --extract"):
+        return [("read", archive, False), ("write", folders, False)]
+    if not _values(options, "-c -r -u --create --append"):
+        return [("read", archive, False)]
+    members = [word.with_text(os.path.join(folders[0].text, word.text)) for word in operands] if folders else operands
+    return [("copy-from", members, True), ("copy-to", archive, False)]
+
+
+def _zip(command: Command) -> list[Use]:
+    excluded = command.args.index("-x") + 1 if "-x" in command.args else len(command.words)
+    operands = split_options(command.words[1:excluded], "-P")[1][command.name != "zip" :]
+    return [("copy-to", operands[:1], False), ("copy-from", operands[1:], True)]
+
+
+def _dd(command: Command) -> list[Use]:
+    accesses = {"if=": "read", "of=": "write"}
+    words = [word for word in command.words[1:] if word.text[:3] in accesses]
+    return [(accesses[w.text[:3]], [w.with_text(w.text[3:])], False) for w in words]
+
+
+def _chmod(command: Command) -> list[Use]:
+    options, operands = split_options(command.words[1:])
+    mode_is_flag = command.name == "chmod" and any(name in options for name in ("-x", "-w", "-r"))
+    return [("chmod", operands[not mode_is_flag :], "-R" in options or "--recursive" in options)]
+
+
+def _curl(command: Command) -> list[Use]:
+    uses: list[Use] = []
+    for before, word in zip(command.words, command.words[1:], strict=False):
+        flag, _, value = word.text.partition("=") if word.text.startswith("--") else (before.text, "", word.text)
+        flag = flag if flag.startswith("--") or not flag.startswith("-") else "-" + flag[-1]
+        if flag in ("-T", "--upload-file", "--post-file", "--body-file") and value:
+            uses.append(("copy-from", [word.with_text(value)], False))
+        elif value.startswith(("@", "-d@")) or "=@" in value:
+            uses.append(("copy-from", [word.with_text(value.partition("@")[2].partition(";")[0])], False))
+        elif flag in ("--output", "--output-document", "-o" if command.name == "curl" else "-O") and value:
+            uses.append(("write", [word.with_text(value)], False))
+        elif value.startswith("file://"):
+            uses.append(("read", [word.with_text(value[7:])], False))
+    return uses
+
+
+def _by_option(**accesses: str) -> Callable[[Command], list[Use]]:
+    def uses(command: Command) -> list[Use]:
+        options = split_options(command.words[1:], " ".join(accesses.values()))[0]
+        return [(access, _values(options, names), False) for access, names in accesses.items()]
+
+    return uses
+
+
+def _cloud_copy(command: Command) -> list[Use]:
+    operands = split_options(command.words[1:])[1]
+    texts = [word.text for word in operands[:3]]
+    verb = next((index for index, text in enumerate(texts) if text in ("cp", "sync", "copy", "mv", "rsync")), None)
+    return [] if verb is None else [("copy-from", [w for w in operands[verb + 1 : -1] if ":" not in w.text], True)]
+
+
+_USES: dict[str, Callable[[Command], list[Use]]] = {
+    **dict.fromkeys(_READERS.split(), _all_operands("read")),
+    **dict.fromkeys(("head", "tail"), _all_operands("read", "-n -c")),
+    **dict.fromkeys(("cut", "sort", "paste"), _all_operands("read", "-d -f -k -t")),
+    **dict.fromkeys((*_EDITORS.split(), "tee", "sponge"), _all_operands("write")),
+    **dict.fromkeys(("touch", "mkdir", "truncate"), _all_operands("write", "-m -d -t -r -s")),
+    **dict.fromkeys(("unlink", "rmdir", "shred", "trash"), _all_operands("delete", "-n -s")),
+    **dict.fromkeys(("rm", "rimraf"), _remove),
+    **dict.fromkeys(_SEARCHERS, _search),
+    **dict.fromkeys(("perl", "ruby"), _interpreter),
+    **dict.fromkeys(("cp", "mv", "ln", "install", "scp", "rsync"), _copy),
+    **dict.fromkeys(("zip", "7z"), _zip),
+    **dict.fromkeys(("chmod", "chown", "chgrp"), _chmod),
+    **dict.fromkeys(("curl", "wget", "http", "xh"), _curl),
+    **dict.fromkeys(("aws", "gsutil", "gcloud", "rclone", "docker", "kubectl"), _cloud_copy),
+    "find": _find,
+    "tar": _tar,
+    "dd": _dd,
+    "unzip": _by_option(write="-d"),
+    "openssl": _by_option(read="-in", write="-out"),
+    "hookwright": _by_option(write="--out"),
+}

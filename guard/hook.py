@@ -1,0 +1,114 @@
+"""The hook's process: reads one payload, perhaps prints one reply, and records what happened.
+
+If it crashes or overruns its deadline it exits with 1, and the stub answers in its place.
+"""
+
+from __future__ import annotations
+
+import faulthandler
+import os
+import sys
+import time
+
+from .. import agents
+from ..common.errors import HookwrightError
+from ..common.files import MEGABYTE
+from ..common.quickjson import dumps, loads
+from ..common.values import is_object
+from ..journal import writer
+from .recording import describe
+from .scene import Scene
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..agents.dialect import Call
+    from ..common.values import Object
+    from .intents import Intent
+    from .judge import Verdict
+
+DEADLINE = 2.5  # seconds
+MAX_PAYLOAD = 32 * MEGABYTE
+
+
+def main(mode: str, wired_in: str, event: str) -> None:
+    # Unlike a signal handler, this also ends a hang in native code.
+    faulthandler.dump_traceback_later(DEADLINE, exit=True)
+    began = time.time() - time.process_time()  # the interpreter's start is part of the latency
+    env = dict(os.environ)
+    payload, problem = _read_payload()
+    agent = agents.get(wired_in) if problem else agents.caller(agents.get(wired_in), payload, env)
+    call = agent.read(event, payload)
+    scene = Scene(env, call.cwd.replace("\0", "") or ".", env.get(agent.project_variable, ""))
+
+    verdict, intents = _check(agent, call, scene, problem) if call.event == "PreToolUse" else (None, [])
+    stopped = verdict is not None and verdict.verdict != "allow" and mode == "enforce"
+    if verdict and stopped:
+        call.detail = verdict.verdict if agent.can_ask else "deny"
+        _reply(agent.stop_tool(verdict.verdict, f"{verdict.reason} (hookwright rule: {verdict.rule})"))
+    faulthandler.cancel_dump_traceback_later()  # the verdict stands, whatever happens to the journal
+
+    def record(call: Call, moment: float) -> None:
+        try:
+            fields = describe(agent, call, scene, verdict, intents) | {"mode": mode, "stopped": stopped}
+            fields |= {"ms": round((time.time() - began) * 1000, 1) if verdict else 0, "key": _key(fields, wired_in)}
+            if writer.append(scene.state, fields, moment) or call.event == "SessionStart":
+                _prune(scene, moment)
+        except Exception:  # the journal must never change a verdict
+            pass
+
+    if verdict or not problem:
+        record(call, time.time())
+    if call.event == "PermissionRequest" and not problem:
+        from .approvals import ask_person
+
+        if (allowed := ask_person(scene.state, agent, call, scene.project)) is not None:
+            _reply(agent.answer_request(allowed))
+            call.event, call.detail = "PermissionAnswer", "allow" if allowed else "deny"
+            record(call, time.time())
+    os._exit(0)  # everything is written, and an orderly shutdown would add a tenth to the time
+
+
+def _read_payload() -> tuple[Object, str]:
+    """The payload, or an empty one and what is wrong."""
+    data = sys.stdin.buffer.read(MAX_PAYLOAD + 1)
+    if len(data) > MAX_PAYLOAD:
+        return {}, f"its payload is over {MAX_PAYLOAD // MEGABYTE} MB"
+    try:
+        payload = loads(data.removeprefix(b"\xef\xbb\xbf"))
+    except ValueError:
+        return {}, "its payload is not valid JSON"
+    return (payload, "") if is_object(payload) else ({}, "its payload is not an object")
+
+
+def _check(agent: agents.Agent, call: Call, scene: Scene, problem: str) -> tuple[Verdict, list[Intent]]:
+    from .intents import Action, BadInput
+    from .judge import judge, no_answer
+    from .policy import load_policy
+
+    if problem or not call.tool:
+        return no_answer(problem or "its payload names no tool"), []
+    try:
+        action = Action(call.tool, agent.tool_kind(call.tool), call.input, scene)
+        return judge(action, load_policy(scene.state, scene.project, cache=True)), action.intents
+    except (BadInput, HookwrightError) as error:
+        return no_answer(str(error)), []
+
+
+def _reply(reply: Object) -> None:
+    sys.stdout.buffer.write(dumps(reply))
+    sys.stdout.buffer.flush()
+
+
+def _key(fields: Object, wired_in: str) -> str:
+    """Tells the event, and the entry that reports it: an agent may run the guard from several files."""
+    from zlib import crc32
+
+    event = crc32(dumps([value for key, value in fields.items() if key != "mode"]))
+    return f"{event:08x}-{crc32(os.fsencode(wired_in + sys.argv[0])):08x}"
+
+
+def _prune(scene: Scene, moment: float) -> None:
+    from .policy import load_policy
+
+    if days := load_policy(scene.state, scene.project, cache=True).keep_days:
+        writer.prune(scene.state, days, moment)

@@ -1,0 +1,51 @@
+"""What the journal gets to know about one event. docs/guard.md promises that this is all."""
+
+from __future__ import annotations
+
+from ..common.shell.model import UNKNOWN
+from ..journal.scrub import FIELD_LIMIT, scrub_input, scrub_text
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..agents import Agent
+    from ..agents.dialect import Call
+    from ..common.values import Object
+    from .intents import Intent
+    from .judge import Verdict
+    from .scene import Scene
+
+MAX_INTENTS = 50
+
+
+def describe(agent: Agent, call: Call, scene: Scene, verdict: Verdict | None, intents: list[Intent]) -> Object:
+    fields: Object = {
+        "agent": agent.name,
+        "event": call.event,
+        "session": call.session[:200],
+        "project": scene.project,
+        "subagent": call.subagent[:200],
+        "tool": call.tool[:200],
+        "call": call.id[:200],
+        "asks_user": call.asks_user,
+        "detail": scrub_text(call.detail.partition("\n")[0], 200),
+        "text": scrub_text(call.text),
+        "background": call.background,
+    }
+    if call.event == "Stop":
+        from ..journal.endings import ending_of
+
+        fields["ending"] = ending_of(call.text)  # from the whole text: a question may stand past the cut
+    if verdict:
+        from .intents import recordable
+
+        given = recordable(agent.tool_kind(call.tool), call.input)
+        distinct = list(dict.fromkeys((intent.access, intent.path) for intent in intents))[:MAX_INTENTS]
+        fields |= {
+            "cwd": scene.cwd,
+            "input": scrub_input(given),
+            "intents": [{"access": a, "path": scrub_text(p.replace(UNKNOWN, "…"), FIELD_LIMIT)} for a, p in distinct],
+            "verdict": verdict.verdict,
+            "rule": verdict.rule,
+            "reason": scrub_text(verdict.reason, FIELD_LIMIT),
+        }
+    return fields

@@ -1,0 +1,1 @@
+"""What the guard recorded: the format, the writer, and the views over it."""

@@ -1,0 +1,81 @@
+"""Appends records to the journal: one JSON line each, in a file for each UTC day. See docs/guard.md."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from ..common.files import names_in
+from ..common.folders import make_private_folder
+from ..common.quickjson import dumps
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..common.values import Object
+
+VERSION = 1
+SUFFIX = ".jsonl"
+DAY = 86400
+
+_ECHO_WINDOW = 5  # seconds within which a second entry's report of one event is recognised
+_TAIL = 1 << 16
+
+
+def folder_in(state: object) -> str:
+    return f"{state}/journal"
+
+
+def timestamp(moment: float) -> str:
+    """These sort as text, so readers never have to parse one to compare it."""
+    return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(moment)) + f".{int(moment % 1 * 1000):03d}Z"
+
+
+def append(state: str, record: Object, moment: float) -> bool:
+    """Returns whether the record began a new day. Everything in it must already be redacted."""
+    folder, stamp = folder_in(state), timestamp(moment)
+    make_private_folder(folder)
+    line = dumps({"v": VERSION, "time": stamp} | {key: value for key, value in record.items() if value}) + b"\n"
+    # Without O_NONBLOCK, a pipe in the file's place would hold the agent up.
+    file = os.open(f"{folder}/{stamp[:10]}{SUFFIX}", os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK, 0o600)
+    try:
+        _lock_briefly(file)
+        size = os.fstat(file).st_size
+        tail = os.pread(file, _TAIL, max(0, size - _TAIL))
+        if not _is_echo(record, tail, moment):
+            # One write, so parallel hooks cannot tear a line. One that a full disk cut short is closed first.
+            os.write(file, line if tail[-1:] in b"\n" else b"\n" + line)
+    finally:
+        os.close(file)
+    return size == 0
+
+
+def _lock_briefly(file: int) -> None:
+    """The lock only serves to recognise echoes, which is not worth keeping an agent waiting for."""
+    import fcntl
+
+    for _ in range(100):
+        try:
+            return fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            time.sleep(0.001)
+    return None
+
+
+def _is_echo(record: Object, tail: bytes, moment: float) -> bool:
+    """Whether another entry has just recorded the same event: in another scope, or in a borrowed file."""
+    digest, _, entry = record.get("key", "").partition("-")
+    before, found, after = tail.rpartition(f'"key":"{digest}-'.encode())
+    if not digest or not found or after.startswith(entry.encode()):
+        return False
+    return before.rpartition(b'"time":"')[2][:24].decode(errors="replace") >= timestamp(moment - _ECHO_WINDOW)
+
+
+def prune(state: str, days: int, moment: float) -> None:
+    folder, oldest = folder_in(state), timestamp(max(0, moment - days * DAY))[:10]
+    for name in day_files(folder):
+        if name[:10] < oldest:
+            os.unlink(f"{folder}/{name}")
+
+
+def day_files(folder: str) -> list[str]:
+    return [name for name in names_in(folder) if name[10:] == SUFFIX and name[:10].replace("-", "").isdigit()]
