@@ -83,7 +83,7 @@ class Codex(Agent):
 
         for key, item in value.items() if source.syntax == "json" else ():
             if key not in ("hooks", "description") or (key == "description" and not isinstance(item, str | None)):
-                yield Flaw("ignored-file", (key,), f"Codex does not accept `{key}` here", "remove it", "file")
+                yield Flaw("ignored-file", (key,), f"`{key}` is not allowed here", "remove it", "file")
         for entry in entries(source, value):
             handler = entry.handler
             if handler.get("onFailure") == "block" and (handler.get("async") or entry.event in _BRIEF):

@@ -91,9 +91,7 @@ class Copilot(Agent):
         for entry in entries(source, value):
             if entry.matcher == "":
                 effect = "file" if source.lender else "entry"
-                yield Flaw(
-                    "bad-entry", entry.trail, "Copilot takes an empty `matcher` as invalid", "leave it out", effect
-                )
+                yield Flaw("bad-entry", entry.trail, "`matcher` is empty", "leave it out", effect)
             elif entry.matcher == "*" and entry.event[:1].islower():
                 yield Flaw(
                     "bad-entry", entry.trail, f"under `{entry.event}`, `*` matches nothing", "leave `matcher` out"

@@ -54,9 +54,7 @@ class Droid(Agent):
 
     def flaws(self, source: Source, value: Object) -> Iterator[Flaw]:
         if not source.root and "hooks" in value:
-            yield Flaw(
-                "bad-entry", ("hooks",), "Droid does not look inside `hooks` here", "move its events to the top level"
-            )
+            yield Flaw("bad-entry", ("hooks",), "the events are wrapped in `hooks`", "move its events to the top level")
 
     def switches(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Switch]:
         for source in sources:

@@ -65,7 +65,12 @@ def _event_flaws(agent: Agent, trail: Trail, items: Any) -> Iterator[Flaw]:
             yield Flaw("missing-group", here, "a handler stands without its group", 'wrap it in {"hooks": [...]}')
             yield from _handler_flaws(agent, here, {"type": "command"} | item)
         elif agent.shape == "flat" and "hooks" in item:
-            yield Flaw("bad-entry", here, f"{agent.title} has no groups", "list the handlers directly under the event")
+            yield Flaw(
+                "bad-entry",
+                here,
+                "a group stands where a handler belongs",
+                "list the handlers directly under the event",
+            )
         elif "hooks" not in item and agent.shape == "grouped":
             yield Flaw("bad-entry", here, "a group has no `hooks`", "add its handlers, or remove it")
         elif "hooks" not in item:
@@ -83,7 +88,7 @@ def _handler_flaws(agent: Agent, trail: Trail, handler: Any) -> Iterator[Flaw]:
         return
     kind = handler.get("type") if agent.typed else "command"
     if not isinstance(kind, str) or kind not in agent.handlers:
-        problem = f"{agent.title} has no handlers of type `{kind}`" if kind else "a handler has no `type`"
+        problem = f"`{kind}` is not a type of handler here" if kind else "a handler has no `type`"
         yield Flaw("bad-entry", trail, problem, f"use one of: {', '.join(agent.handlers)}")
         return
     fields = agent.handlers[kind]

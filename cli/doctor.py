@@ -85,7 +85,9 @@ def _place(group: list[Finding], machine: Machine) -> str:
 def _show(findings: list[Finding], machine: Machine) -> None:
     for group in _alike(findings):
         first = group[0]
-        output.say((first.level, _STYLES[first.level]), " ", (first.code, "bold"), "  ", _place(group, machine))
+        output.say(
+            (first.level, _STYLES[first.level]), " ", (first.code, "bold"), f"  {_place(group, machine)}".rstrip()
+        )
         output.say("  ", first.message)
         output.say(("  fix: ", "dim"), first.fix)
         output.say()

@@ -27,7 +27,9 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     replayer = fixtures.Replayer(os.environ)
-    cases = fixtures.choose(views.read(Journal(replayer.here.state), args.since, b'"verdict"'), args.max, replayer)
+    cases = fixtures.choose(
+        views.read(Journal(replayer.here.state), args.since or "", b'"verdict"'), args.max, replayer
+    )
     paths = fixtures.save(cases, args.out) if cases else []
     if args.json:
         output.json({"cases": [str(path) for path in paths]})

@@ -17,7 +17,7 @@ from . import changing, output
 
 
 def configure(parser: ArgumentParser) -> None:
-    help = "a YAML file, a folder with hookwright.yaml, a JSON snippet or a ready pack (default: guard)"
+    help = "a YAML file, a folder with hookwright.yaml, a JSON snippet, or a ready or installed pack (default: guard)"
     parser.add_argument("pack", nargs="?", default="guard", metavar="PACK", help=help)
     parser.add_argument("--name", metavar="N", help="install it under this name")
     changing.add_place_options(parser, "those that are present")
@@ -30,7 +30,7 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    pack = load_pack(args.pack, name=args.name)
+    pack = load_pack(args.pack, name=args.name, scope=args.scope)
     values = dict(args.set) | ({} if args.mode is None else {"mode": args.mode})
     plan = plan_install(
         pack, agents=args.agent, scope=args.scope, values=values, primers=args.primers, check=args.check

@@ -48,7 +48,7 @@ def _since(text: str) -> str:
 
 def add_since(parser: ArgumentParser, default: str) -> None:
     help = f"an age such as 2h or 7d, or a local date and time (default: {default})"
-    parser.add_argument("--since", type=_since, default="", metavar="WHEN", help=help)
+    parser.add_argument("--since", type=_since, metavar="WHEN", help=help)
 
 
 def add_session_filters(parser: ArgumentParser) -> None:

@@ -14,6 +14,10 @@ _SECRET_WORDS = (
 )
 # Too short to be recognised at the end of a longer word: `monkey`, `bypass`, `oauth`.
 _SECRET_PARTS = ("key", "pass", "pwd", "pw", "auth", "pat", "dsn")
+# A name that ends like this says where a secret is, or what it is like.
+_ABOUT_A_SECRET = (
+    "file path dir url uri name id type count limit length size stdin helper env var expiry ttl required enabled"
+).split()
 _NAME_HINTS = ("pass", "secret", "token", "credential", "auth", "key", "cookie", "pw", "_pat", "dsn")
 
 _QUOTED = r"""\\"(?:(?!\\").)*+(?:\\")?|"(?:[^"\\\n]|\\.)*+"?|'[^'\n]*+'?"""
@@ -46,6 +50,12 @@ _PATTERNS: tuple[tuple[tuple[str, ...], str], ...] = (
     (("bearer ",), r"(?i)\bbearer ++(?![a-z]{1,15}(?![\w~+/=-]|\.\w))(?P<secret>[\w.~+/=-]{8,}+)"),
     (("basic ",), r"\bBasic ++(?![A-Za-z][a-z]*+\b)(?P<secret>[A-Za-z0-9+/]{12,}+=*+)"),
     (("@",), r"://[^\s/:@]*+:(?P<secret>[^\s/]{1,256})@"),
+    (("@",), r"https?://(?P<secret>[\w-]{20,256}+)@"),
+    (("cookie:",), r"""(?i)\bcookie: *+(?P<secret>[^"'\n]++)"""),
+    (
+        ("password is", "phrase is", "token is", "secret is", "key is"),
+        r"(?i)\b(?:password|passphrase|token|secret|key) is:? ++(?=\S{0,64}\d)(?P<secret>\S{6,}+)",
+    ),
     (("curl",), rf"""\s(?:-u ?|--user[ =]|--proxy-user[ =])["']?[^\s:"']{{0,100}}+:{_VALUE}"""),
     (("mysql", "mariadb"), rf"\s-p{_VALUE}"),
     (
@@ -69,7 +79,9 @@ def is_secret_name(name: str) -> bool:
     parts = marked.lower().replace("-", "_").replace(".", "_").strip("_0123456789").split("_")
     if parts[-1] in _SECRET_PARTS:
         return len(parts) > 1 or parts[0] in ("pass", "auth")
-    return parts[-1].endswith(_SECRET_WORDS) or parts[-3:] == ["secret", "key", "base"]
+    if len(parts) > 1 and "." in name[-6:] and not parts[-1].endswith(_SECRET_WORDS):  # a file, as in `token.py:12`
+        return False
+    return parts[-1] not in _ABOUT_A_SECRET and ("key" in parts[1:] or any(p.endswith(_SECRET_WORDS) for p in parts))
 
 
 def redact(text: str) -> str:

@@ -8,7 +8,7 @@ from .values import as_array, has_kind, is_array, is_object, kind_name, kind_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Collection, Mapping
+    from collections.abc import Collection
     from typing import Any
 
     from .values import Object, Trail
@@ -19,10 +19,10 @@ MAX_VALUES = 200_000  # aliases can make a small file stand for billions
 class Outline:
     """Plain values, and the line that each was written on."""
 
-    def __init__(self, path: object, value: Any, lines: Mapping[Trail, int] | None = None) -> None:
+    def __init__(self, path: object, value: Any) -> None:
         self.path = path
         self.value = value
-        self.lines = lines or {}
+        self.lines: dict[Trail, int] = {}
 
     def error(self, trail: Trail, problem: str, hint: str = "") -> InvalidFile:
         while trail and trail not in self.lines:
@@ -61,11 +61,11 @@ def load_yaml(data: bytes, path: object) -> Outline:
     from ruamel.yaml import YAML, YAMLError
 
     text = decode(data, path)[0].removeprefix(BOM).replace("\r\n", "\n")
-    outline = Outline(path, None, lines := dict["Trail", int]())
+    outline = Outline(path, None)
     try:
         yaml: Any = YAML(typ="safe", pure=True)
         root = yaml.compose(text)
-        outline.value = root and _plain(root, (), yaml.constructor, outline, lines)
+        outline.value = root and _plain(root, (), yaml.constructor, outline)
     except YAMLError as error:
         raise _explain(error, text, path) from None
     except (RecursionError, ValueError) as error:
@@ -74,12 +74,13 @@ def load_yaml(data: bytes, path: object) -> Outline:
     return outline
 
 
-def _plain(node: Any, trail: Trail, constructor: Any, outline: Outline, lines: dict[Trail, int]) -> Any:
+def _plain(node: Any, trail: Trail, constructor: Any, outline: Outline) -> Any:
+    lines = outline.lines
     lines.setdefault(trail, node.start_mark.line + 1)
     if len(lines) > MAX_VALUES:
         raise outline.error(trail[:1], f"this holds more than {MAX_VALUES:,} values")
     if node.id == "sequence":
-        return [_plain(item, (*trail, i), constructor, outline, lines) for i, item in enumerate(node.value)]
+        return [_plain(item, (*trail, i), constructor, outline) for i, item in enumerate(node.value)]
     if node.id == "scalar":
         # `1.10`, `007` and dates stay as they were typed: reading them as numbers would respell them.
         value = constructor.construct_object(node)
@@ -94,7 +95,7 @@ def _plain(node: Any, trail: Trail, constructor: Any, outline: Outline, lines: d
         lines[(*trail, key)] = key_node.start_mark.line + 1
         if key in result:
             raise outline.error((*trail, key), f"`{key}` is given twice", "remove one")
-        value = _plain(value_node, (*trail, key), constructor, outline, lines)
+        value = _plain(value_node, (*trail, key), constructor, outline)
         if key == "<<" and is_object(value):
             merged = value
         else:

@@ -83,9 +83,10 @@ class Arguments:
         return len(words) in places
 
     def _is(self, word: str, operand: str) -> bool:
-        if word == "<file>":
-            return os.path.isfile(os.path.join(self.cwd, operand.replace("\0", "")))
-        return any(matches(choice, operand) for choice in word.split("|"))
+        choices = word.split("|")
+        if "<file>" in choices and os.path.isfile(os.path.join(self.cwd, operand)):
+            return True
+        return any(matches(choice, operand) for choice in choices)
 
     def _has_flag(self, word: str) -> bool:
         for choice in word.split("|"):

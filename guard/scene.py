@@ -32,7 +32,7 @@ class Scene:
         first, slash, rest = pattern.partition("/")
         if first == "~" or first.startswith("$"):
             known = {"~": self.home, "$HOOKWRIGHT_HOME": self.state}
-            return known.get(first, self.variables.get(first[1:].strip("{}"), UNKNOWN)).rstrip("/") + slash + rest
+            return known.get(first, self.variables.get(first[1:].strip("{}"), first)).rstrip("/") + slash + rest
         if slash and first not in ("", "*", "**"):
             return os.path.normpath(f"{self.project}/{pattern}")
         return pattern.rstrip("/")

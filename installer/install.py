@@ -162,7 +162,7 @@ class Install:
         possible = [registry.get(name) for name in self.pack.default_agents]
         present = [agent for agent in possible if agent.is_present(self.machine)]
         for agent in (agent for agent in present if agent.opt_in):
-            self.draft.notes.append(f"{agent.title} is left out, since {agent.opt_in}. Add --agent {agent.name}.")
+            self.draft.notes.append(f"{agent.title} is wired only on --agent {agent.name}: {agent.opt_in}.")
         usual = [agent for agent in possible if agent.name in registry.DEFAULT_NAMES] or possible
         return [agent for agent in present if not agent.opt_in] or [agent for agent in usual if not agent.opt_in]
 
@@ -173,6 +173,6 @@ class Install:
             # Where it was last time comes first, so that another terminal's PATH changes nothing.
             found = self.machine.which(self.before.programs.get(name, name)) or self.machine.which(name)
             if found is None:
-                raise Refusal(f"{self.pack.name} needs `{name}`, which is not on PATH", "install it first")
+                raise Refusal(f"the program `{name}` is not on PATH, and the pack needs it", "install it first")
             programs[name] = stable_path(str(found))
         return programs

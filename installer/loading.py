@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -15,20 +16,29 @@ from ..common.text import nearest
 from ..common.values import is_object
 from ..common.yamltext import Outline, load_yaml
 from . import stored
+from .ownership import NAME
 from .pack import File, Pack, check_pack
 from .plan import Draft
-from .receipts import Receipt, all_receipts
+from .receipts import Place, Receipt, all_receipts, load_receipt
 
 READY = Path(templates.FOLDER) / "packs"
 MAX_PACK_SIZE = MEGABYTE
 _PACK_FILES = ("hookwright.yaml", "hookwright.yml")
 
 
-def load_pack(source: str | Path = "guard", *, name: str | None = None, machine: Machine | None = None) -> Pack:
-    """Reads a YAML file, a folder that holds `hookwright.yaml`, a JSON snippet, or the ready pack of that name."""
+def load_pack(
+    source: str | Path = "guard", *, name: str | None = None, scope: str = "user", machine: Machine | None = None
+) -> Pack:
+    """Reads a YAML file, a folder that holds `hookwright.yaml`, a JSON snippet, or the ready pack of that name.
+
+    Any other name means the pack that is already installed under it in `scope`.
+    """
     machine = machine or Machine.detect()
     # A bare name means the ready pack even if a folder here has that name: `./guard` is the folder.
     ready = isinstance(source, str) and source in names_in(READY)
+    by_name = not (ready or name or os.path.lexists(machine.cwd / source)) and re.fullmatch(NAME, str(source))
+    if by_name and (receipt := load_receipt(Draft(machine), Place.of(str(source), scope, machine).receipt(machine))):
+        return installed_pack(receipt, machine)
     path = _pack_file(READY / source if ready else machine.cwd / source, str(source))
     data = read_if_present(path, MAX_PACK_SIZE) or b""
     digest = ""

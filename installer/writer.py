@@ -5,7 +5,7 @@ from __future__ import annotations
 import errno
 import os
 import time
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -47,13 +47,14 @@ def apply(plan: Plan, confirm: Callable[[Plan], bool] | None = None) -> Result:
             raise Declined("not confirmed")
         agreed = plan.changes
         with _our_lock(machine):
-            # Planning again under the lock means that our own parallel runs cannot starve each other.
-            for _ in range(2):
+            if not _sweep(machine):
                 with suppress(_Stale):
                     return Result(plan, _write(plan))
-                plan = again()
-                if confirm and plan.changes != agreed:
-                    break
+            # Planning again under the lock means that our own parallel runs cannot starve each other.
+            plan = again()
+            if not confirm or plan.changes == agreed:
+                with suppress(_Stale):
+                    return Result(plan, _write(plan))
     raise WriteFailed("the settings keep changing while hookwright works", "try again in a moment")
 
 
@@ -64,7 +65,6 @@ def _our_lock(machine: Machine) -> Generator[None]:
     try:
         make_private_folder(str(machine.state))
         with FileLock(machine.state / "lock", timeout=LOCK_TIMEOUT, mode=0o600):
-            _sweep(machine, crashed=True)
             yield
     except Timeout:
         raise WriteFailed("another hookwright has been running for a minute", "wait for it to end") from None
@@ -91,7 +91,7 @@ def _write(plan: Plan) -> int | None:
     created = sorted({folder for change in written for folder in change.path.parents if not folder.exists()})
     done: list[Change] = []
     try:
-        debris = [_temporary(backup), *(_temporary(change.path) for change in written), *reversed(created)]
+        debris = [_temporary(backup), *(_temporary(change.path) for change in written), *created, *plan.empty_folders]
         _create(_in_progress(machine), b"\0".join(map(os.fsencode, debris)))
         make_private_folder(str(_temporary(backup)))
         for name, data in backups.backup_files(plan, created).items():
@@ -105,14 +105,11 @@ def _write(plan: Plan) -> int | None:
         for change in plan.changes:
             done.append(change)
             _commit(change, machine)
-            if change.after is None:
-                _remove_folders(plan.empty_folders)
     except BaseException as error:
         _roll_back(done, backup, machine, error)
         raise
     finally:
         _sweep(machine)
-    _remove_folders(plan.empty_folders)
     for old in backups.expired([*earlier, backups.Backup(number, "", "", [], [])]):
         _remove_tree(backup.with_name(str(old.id)))
     return number
@@ -123,7 +120,6 @@ def _roll_back(done: list[Change], backup: Path, machine: Machine, cause: BaseEx
         for change in reversed(done):
             undo = change._replace(before=change.after, after=change.before, mode_after=change.mode_before)
             if undo.after is not None and read_if_present(change.path) == change.after:
-                change.path.parent.mkdir(parents=True, exist_ok=True)
                 _prepare(undo)
             with suppress(_Stale):  # it was never written, or someone has saved it since
                 _commit(undo, machine)
@@ -170,22 +166,30 @@ def _agent_lock(change: Change, machine: Machine) -> Generator[None]:
         yield
         return
     lock = Path(f"{change.path}{change.lock_suffix}")
-    deadline, held = time.monotonic() + AGENT_LOCK_WAIT, False
-    with _in_progress(machine).open("ab") as debris:
+    with _in_progress(machine).open("ab", buffering=0) as debris:
+        listed = debris.tell()
         debris.write(b"\0!" + os.fsencode(lock))
-    try:
-        while not held and time.monotonic() < deadline:
-            try:
-                lock.mkdir()
-                held = True
-            except FileExistsError:
-                time.sleep(0.002)
-            except OSError:  # a link in a read-only folder: the agent cannot take the lock either
-                break
-        yield
-    finally:
-        if held:
-            _remove_folders([lock])
+        held = _take(lock)
+        try:
+            yield
+        finally:
+            with suppress(OSError):  # then it stays on the list
+                if held:
+                    lock.rmdir()
+                debris.truncate(listed)
+
+
+def _take(lock: Path) -> bool:
+    deadline = time.monotonic() + AGENT_LOCK_WAIT
+    while time.monotonic() < deadline:
+        try:
+            lock.mkdir()
+            return True
+        except FileExistsError:
+            time.sleep(0.002)
+        except OSError:  # a link in a read-only folder: the agent cannot take the lock either
+            break
+    return False
 
 
 def _in_progress(machine: Machine) -> Path:
@@ -193,35 +197,37 @@ def _in_progress(machine: Machine) -> Path:
     return machine.state / "in-progress"
 
 
-def _sweep(machine: Machine, crashed: bool = False) -> None:
+def _sweep(machine: Machine) -> bool:
+    """Clears away what `_in_progress` lists. Returns whether there was a list."""
     listed = read_if_present(_in_progress(machine))
     if listed is None:
-        return
+        return False
     names = [os.fsdecode(name) for name in listed.split(b"\0")]
-    locks = [Path(name[1:]) for name in names if crashed and name.startswith("!") and os.path.isdir(name[1:])]
-    if locks:
-        seen = [lock.stat().st_mtime_ns for lock in locks]
-        time.sleep(AGENT_LOCK_WAIT)  # if it is the agent's by now, it goes by itself
-        _remove_folders(
-            lock for lock, at in zip(locks, seen, strict=True) if lock.is_dir() and lock.stat().st_mtime_ns == at
-        )
-    for name in names:
-        if name.endswith(TEMPORARY):
-            _remove_tree(Path(name))
-    _remove_folders(Path(name) for name in names if name.startswith("/"))
-    with suppress(OSError):
-        _in_progress(machine).unlink()
+    for lock in (Path(name[1:]) for name in names if name.startswith("!")):
+        with suppress(OSError):
+            taken = lock.stat().st_mtime_ns
+            time.sleep(AGENT_LOCK_WAIT)  # if it is the agent's by now, it goes by itself
+            if lock.stat().st_mtime_ns == taken:
+                lock.rmdir()
+    temporary = [Path(name) for name in names if name.endswith(TEMPORARY)]
+    for path in temporary:
+        _remove_tree(path)
+    failed = any(map(os.path.lexists, temporary))
+    for folder in sorted({name for name in names if name.startswith("/")}, reverse=True):
+        try:
+            if os.path.isdir(folder) and not os.listdir(folder) and not os.path.islink(folder):
+                os.rmdir(folder)
+        except OSError:
+            failed = True
+    if not failed:
+        with suppress(OSError):
+            _in_progress(machine).unlink()
+    return True
 
 
 def _temporary(path: Path) -> Path:
     real = path.resolve()
     return real.with_name(f".{real.name}{TEMPORARY}")
-
-
-def _remove_folders(folders: Iterable[Path]) -> None:
-    for folder in sorted(folders, reverse=True):
-        with suppress(OSError):  # it is not empty
-            folder.rmdir()
 
 
 def _remove_tree(path: Path) -> None:

@@ -1,4 +1,4 @@
-"""The wording by which `endings` knows a sign-off, a real question and a request. Regular expressions, in lower case."""
+"""The wording by which `endings` knows a sign-off, a real question and a request, as lower-case patterns."""
 
 # Polite questions that expect no answer.
 SIGN_OFF = (
@@ -43,9 +43,9 @@ BLOCKED = (
     r"\bi (can(no|')t|won't)\b.{0,80}\b(until|without)\b|\bbefore i (can|go|continue|proceed)\b",
     r"\bi('ll| will| still)? need (you|your|an?|the|one|two)\b|\b(needed|need|required) from you",
     r"\bneeds? (you to|your (\w+ )?(approval|input|decision|confirmation|go|sign))",
-    r"\b(let me know|tell me|ping me|send me|give me|give the word|say the word|say so)\b|\b(reply|say) (with|_)",
+    r"\b(let me know|tell me|ping me|send me|give me|give the word|say the word|say so)\b|\b(reply|say) +(with|_)",
     r"\b(once|when|after|as soon as) (you|that|it|this|they|those)\b.{0,100}\b(i('ll| will| can)|we('ll| can))",
-    r"\b(and|then) i('ll| will| can)\b",
+    r"\b(and|then) i('ll| will| can)\b|\bso (that )?i can\b",
     r"\bplease (\w+ )?(provide|confirm|approve|paste|send|share|choose|pick|select|log|sign|grant|specify|supply)",
     r"avísame|avíseme|dime|envíame|pásame|no puedo (continuar|seguir)|necesito|quedo a la espera",
     r"me avis[ae]|avise-me|me (diga|envie|mande)|não (posso|consigo) (continuar|prosseguir)|preciso|aguard[oa]",

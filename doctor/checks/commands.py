@@ -11,7 +11,6 @@ from ...agents.dialect import TOOL_EVENTS
 from ...common.files import MAX_SIZE
 from ...common.folders import is_within, temporary_folders
 from ...common.machine import Machine
-from ...common.shell import UNKNOWN
 from ...common.shell.programs import language
 from ...installer.plan import unwritable
 from ..findings import Finding
@@ -194,13 +193,13 @@ def fragile_paths(survey: Survey) -> Iterator[Finding]:
     for hook in (hook for hook in survey.hooks if hook.source.scope != "plugin"):
         moves = any(command.name in ("cd", "pushd") for command in survey.script(hook).commands)
         for target in {target.path: target for target in targets(survey, hook) if target.path}.values():
-            text = target.word.text.replace(UNKNOWN, "…")
+            text = target.word.text
             if target.is_relative:
                 if not moves and not hook.agent.hook_folder(hook.source, machine) and not text.startswith(("~", "$")):
                     message = f"`{text}` is relative, so the hook fails whenever the agent is in another folder"
                     start = "~" if hook.file.is_own else hook.agent.project_expression
                     yield hook.finding("relative-path", "warning", message, f"start the path with {start}/")
-            elif not is_gone(Path(text)) and (found := fragility(text, machine)):
+            elif target.path and not is_gone(target.path) and (found := fragility(str(target.path), machine)):
                 yield hook.finding(
                     found[0], "warning", found[1], "use a path that stays, such as a link in ~/.local/bin"
                 )

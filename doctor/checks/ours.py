@@ -34,8 +34,9 @@ def _receipts_here(survey: Survey) -> list[Receipt]:
     return [receipt for receipt in survey.receipts if receipt.place.project in ("", str(survey.machine.main_checkout))]
 
 
-def _install_command(place: Place) -> str:
-    pack = place.name if place.name in names_in(READY) else f"PATH-OF-{place.name}"
+def _install_command(place: Place, by_name: bool = True) -> str:
+    """Only a ready pack, or one with a receipt, can be installed by its name."""
+    pack = place.name if by_name or place.name in names_in(READY) else f"path/to/{place.name}"
     return f"hookwright install {pack}" + f" --scope {place.scope}" * (place.scope != "user")
 
 
@@ -49,7 +50,7 @@ def drift(survey: Survey) -> Iterator[Finding]:
             message = f"{place.name} is incomplete, so its hooks do nothing: {getattr(error, 'problem', error.message)}"
             path = place.stub(survey.machine)
             yield Finding(
-                "orphaned-script", "error", None, path, 1, message, _install_command(place), packs=(place.name,)
+                "orphaned-script", "error", None, path, 1, message, _install_command(place, False), packs=(place.name,)
             )
             continue
         scratch = Draft(survey.machine)
@@ -78,7 +79,10 @@ def _entry_drift(receipt: Receipt, pack: Pack, found: Drift) -> Iterator[Finding
         message = f"the entries of {name} for {listing(dict.fromkeys(missing))} are gone, so it never fires there"
         repair = _reinstall(receipt, pack, agent, "put them back", keep_edits=True) if writable else None
         yield Finding("missing-entry", "error", agent, path, 1, message, fix, repair, packs=(name,))
-    for entry, _ in found.edited:
+    # A second copy of an entry is reported as a duplicate, and one under an unknown event as that.
+    events = {entry.event for entry in table.entries() if tag_of(entry.command) == name}
+    moved = [entry for entry in found.surplus if table.agent.event_named(entry.event) and entry.event not in events]
+    for entry in (*(entry for entry, _ in found.edited), *moved):
         message = f"this entry is not as {name} installed it"
         repair = _reinstall(receipt, pack, agent, "undo the edit", keep_edits=False) if writable else None
         line = table.document.line(entry.trail)
@@ -99,14 +103,16 @@ def _stub_drift(survey: Survey, receipt: Receipt, pack: Pack, scratch: Draft) ->
         if wanted is None or (wanted == present and not unstartable):
             continue
         edited = path == stub and present not in (None, wanted) and stored.digest(present) != receipt.stub_digest
+        repair = _reinstall(receipt, pack, next(iter(receipt.agents)), "write it anew", keep_edits=not edited)
         if present is None or unstartable:
-            state = "not executable" if unstartable else "gone"
-            code, level, message = "orphaned-entry", "error", f"this script is {state}, so {pack.name} never runs"
+            message = f"{machine.show(path)} is {'not executable' if unstartable else 'gone'}, so the hook never runs"
+            hooks = (hook for hook in survey.hooks if hook.pack == pack.name and hook.source.scope == place.scope)
+            found = (hook.finding("orphaned-entry", "error", message, _install_command(place)) for hook in hooks)
+            yield from (finding._replace(repair=repair) for finding in found)
         else:
             how = "has been edited" if edited else "was written by another version or copy of hookwright"
-            code, level, message = "outdated-stub", "warning", f"this script of {pack.name} {how}"
-        repair = _reinstall(receipt, pack, next(iter(receipt.agents)), "write it anew", keep_edits=not edited)
-        yield Finding(code, level, None, path, 1, message, _install_command(place), repair, packs=(pack.name,))
+            message, fix = f"this script of {pack.name} {how}", _install_command(place)
+            yield Finding("outdated-stub", "warning", None, path, 1, message, fix, repair, packs=(pack.name,))
 
 
 def entries_without_stub(survey: Survey) -> Iterator[Finding]:
@@ -120,11 +126,11 @@ def entries_without_stub(survey: Survey) -> Iterator[Finding]:
             continue
         if hook.file.is_own and not os.path.exists(tests[0].args[2]):
             message = f"the stub of {hook.pack} is gone, so this entry does nothing"
-            fix = f"{_install_command(place)}, or remove the entry"
+            fix = f"{_install_command(place, False)}, or remove the entry"
             yield hook.finding("orphaned-entry", "error", message, fix, hook.removal(True))
         elif not hook.file.is_own and not place.stub(survey.machine).exists():
             message = f"the project uses {hook.pack}, which is not installed for it on this machine"
-            yield hook.finding("not-wired", "note", message, _install_command(place))
+            yield hook.finding("not-wired", "note", message, _install_command(place, False))
 
 
 def stubs(survey: Survey) -> Iterator[Finding]:
@@ -153,7 +159,7 @@ def _has_entry(survey: Survey, place: Place, receipt: Receipt | None) -> bool:
 
 def _leftover(survey: Survey, place: Place, receipt: Receipt | None) -> Finding:
     message = f"no entry calls this stub of {place.name}, so it never runs"
-    fix = f"{_install_command(place)} to wire it again, or hookwright uninstall {place.name}"
+    fix = f"{_install_command(place, bool(receipt))} to wire it again, or hookwright uninstall {place.name}"
     repair = Repair("remove it", False, lambda mender: remove_folder(mender.draft, place, receipt))
     rewirable = receipt and receipt.agents and (not place.project or os.path.isdir(place.project))
     stub = place.stub(survey.machine)
@@ -171,9 +177,9 @@ def _dead_programs(survey: Survey, place: Place) -> Iterator[Finding]:
     # Only those in plain sight: what a pack's own shell code may or may not run is its author's business.
     started = [t.word.text for t in targets_in(script.commands) if t.word.text.startswith("/") and not t.is_script]
     for program in dict.fromkeys(name for name in required + started if shell.UNKNOWN not in name):
-        line = text.count("\n", 0, max(0, text.find(Path(program).name))) + 1
+        line = text.count("\n", 0, max(0, text.rfind(Path(program).name))) + 1
         if not as_stub.which(program):
-            message = f"{place.name} needs {machine.show(program)}, which is gone, so its hooks cannot work"
+            message = f"the program {machine.show(program)} is gone, so the hooks of {place.name} cannot work"
             fix = f"install it and run {_install_command(place)}, or hookwright uninstall {place.name}"
             yield Finding("orphaned-script", "error", None, stub, line, message, fix, packs=(place.name,))
         elif fragile := fragility(program, machine):

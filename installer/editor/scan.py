@@ -102,7 +102,9 @@ class Scan:
             return built
 
         def refuse(constant: str) -> NoReturn:
-            raise json.JSONDecodeError(f"{constant} is not a JSON value", self.strict, self.strict.find(constant))
+            raise json.JSONDecodeError(
+                f"Found {constant}, which is not a JSON value", self.strict, self.strict.find(constant)
+            )
 
         too_deep = InvalidFile(self.path, f"this is nested more than {MAX_DEPTH} levels deep")
         try:
@@ -143,7 +145,7 @@ class Scan:
             hint = "replace it with the plain character"
         elif text.startswith(("<<<<<<<", "=======", ">>>>>>>"), position):
             problem, hint = "the file holds a merge conflict", "resolve it"
-        elif read_json5(text) is not None:
+        elif not error.msg.endswith("a JSON value") and read_json5(text) is not None:
             problem, hint = "this is JSON5, which no agent reads", "put keys and text in double quotes"
         line, column = text.count("\n", 0, position) + 1, position - text.rfind("\n", 0, position)
         return InvalidFile(self.path, problem, line, column, hint)

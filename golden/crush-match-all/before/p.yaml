@@ -1,0 +1,7 @@
+name: all
+agents: [crush]
+hooks:
+  - event: PreToolUse
+    matcher: "*"
+    command: acme-hook "it's $5"
+    timeout: 1.5

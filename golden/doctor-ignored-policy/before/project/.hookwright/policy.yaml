@@ -1,0 +1,3 @@
+rules:
+  - id: git-discard
+    enabled: false

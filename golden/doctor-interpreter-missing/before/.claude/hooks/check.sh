@@ -1,0 +1,2 @@
+#!/usr/bin/env ruby9
+puts 1

@@ -1,0 +1,4 @@
+#!/bin/sh
+# uninstalled
+echo '{}'
+exit 0

@@ -1,0 +1,4 @@
+name: note
+hooks:
+  - event: [Notification, Stop]
+    command: echo hi

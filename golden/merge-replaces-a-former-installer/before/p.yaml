@@ -1,0 +1,6 @@
+name: acme
+replaces: ["*/acme-hook.sh"]
+hooks:
+  - event: PreToolUse
+    matcher: Bash
+    command: acme-hook

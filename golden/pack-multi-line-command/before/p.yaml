@@ -1,0 +1,7 @@
+name: notes
+only_if_env: NOTES
+hooks:
+  - event: Stop
+    command: |
+      mkdir -p "$NOTES"
+      cat >> "$NOTES/turns"

@@ -1,0 +1,4 @@
+name: acme
+hooks:
+  - event: PreToolUs
+    command: acme-hook
