@@ -24,6 +24,7 @@ class Agent(Dialect):
     shape: Shape = "grouped"
     # For each type of handler, its fields. The first is required.
     handlers: dict[str, dict[str, type]] = {"command": {"command": str, "timeout": float}}
+    nullable: tuple[str, ...] = ()  # fields for which null is as good as leaving them out
     typed = True  # whether a handler has to name its type
     timeout_key = "timeout"
     ticks_per_second = 1

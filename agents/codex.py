@@ -54,6 +54,7 @@ class Codex(Agent):
         },
         "mcp_tool": {"server": str, "tool": str, "input": dict, "timeout": int, "statusMessage": str},
     }
+    nullable = ("matcher", "timeout", "statusMessage", "additionalContextLimit", "commandWindows")
     extra_keys = ("state",)
     rejects_duplicate_keys = True
     trusts_by_position = True

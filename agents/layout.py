@@ -59,7 +59,7 @@ def _event_flaws(agent: Agent, trail: Trail, items: Any) -> Iterator[Flaw]:
         if not is_object(item):
             yield _wrong_type(here, f"an item of `{trail[-1]}`", item, dict)
             continue
-        if not has_kind(item.get("matcher", ""), str):
+        if not has_kind(_given(agent, item).get("matcher", ""), str):
             yield _wrong_type((*here, "matcher"), "`matcher`", item["matcher"], str)
         if agent.shape == "grouped" and is_handler(item):
             yield Flaw("missing-group", here, "a handler stands without its group", 'wrap it in {"hooks": [...]}')
@@ -95,13 +95,17 @@ def _handler_flaws(agent: Agent, trail: Trail, handler: Any) -> Iterator[Flaw]:
     required = next(iter(fields))
     if not any(key in handler for key in (required, *(key for key in ("bash", "powershell", "exec") if key in fields))):
         yield Flaw("bad-entry", trail, f"a handler has no `{required}`", "add it, or remove the handler")
-    for key, item in handler.items():
+    for key, item in _given(agent, handler).items():
         if key in fields and not has_kind(item, fields[key]):
             yield _wrong_type((*trail, key), f"`{key}`", item, fields[key])
         elif key == "onFailure" and key in fields and str(item) not in ("continue", "block"):
             yield Flaw("bad-entry", (*trail, key), f"`onFailure` is `{item}`", "use `continue` or `block`")
         elif key == agent.timeout_key and key in fields and (item < 0 or (item == 0 and fields[key] is float)):
             yield Flaw("bad-entry", (*trail, key), f"`{key}` is {item}", "give it a value above 0")
+
+
+def _given(agent: Agent, fields: Object) -> Object:
+    return {key: item for key, item in fields.items() if item is not None or key not in agent.nullable}
 
 
 def _wrong_type(trail: Trail, what: str, value: Any, kind: type) -> Flaw:

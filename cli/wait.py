@@ -12,16 +12,18 @@ from __future__ import annotations
 import os
 import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterator
 from functools import cache
 
 from ..common.folders import state_folder
 from ..common.text import suggest
-from ..journal.reader import Journal
+from ..journal.reader import Journal, Record
 from ..journal.sessions import RECENT, STATES, Session, Sessions
 from ..journal.writer import timestamp
 from . import output, views
 
 POLL = 0.05  # seconds
+STRAGGLERS = 1
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -33,30 +35,36 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     began = time.time()
     journal, sessions = Journal(state_folder(os.environ)), Sessions()
-    launched, is_project = timestamp(began - time.process_time()), cache(views.is_project)
+    launched, is_project = timestamp(began - time.process_time() - POLL), cache(views.is_project)
     turns: dict[Session, int] = {}
-    first = True
-    while True:
+
+    def updates() -> Iterator[tuple[Record, Session]]:
         for record in journal.read(timestamp(time.time() - RECENT)):
             session = sessions.update(record)
             if session and session.id.startswith(args.session) and is_project(session.project, args.project):
-                ended, turns[session] = session.turns_ended > turns.get(session, 0), session.turns_ended
-                if (not first or record.time >= launched) and (ended or session.state in args.states):
-                    return _finish(session.turn if ended else session.state, args.states)
+                yield record, session
+
+    def finish(session: Session, turn_ended: bool) -> int:
+        if turn_ended and session.turn == "ended":  # how the turn ended may be reported just after the session's end
+            time.sleep(STRAGGLERS)
+            list(updates())
+        state = session.turn if turn_ended and session.state not in args.states else session.state
+        output.say(state)
+        return int(bool(args.states) and state not in args.states)
+
+    while True:
+        for record, session in updates():
+            ended, turns[session] = session.turns_ended > turns.get(session, 0), session.turns_ended
+            if record.time >= launched and (ended or session.state in args.states):
+                return finish(session, ended)
         # A session that was named may be past its turn already. Of any other, the next turn is meant.
-        for session in turns if first and args.session else ():
+        for session in turns if args.session else ():
             if session.turn or session.state in args.states:
-                return _finish(session.state if session.state in args.states else session.turn, args.states)
+                return finish(session, bool(session.turn))
         if args.timeout is not None and time.time() - began >= args.timeout:
             output.error(f"no turn ended within {args.timeout:g} seconds")
             return 1
-        first = False
         time.sleep(POLL)
-
-
-def _finish(state: str, wanted: list[str]) -> int:
-    output.say(state)
-    return int(bool(wanted) and state not in wanted)
 
 
 def _state(text: str) -> str:

@@ -37,7 +37,8 @@ class Session:
         if record.event in ("UserPromptSubmit", "PreToolUse") and not record.subagent:
             self.turn = self._ending = ""
         if ending := _ending(record):
-            self._main = self._ending = ending
+            self._ending = ending
+            self._main = "ended" if self._main == "ended" else ending  # an agent that exits reports the two at once
         else:
             self._main = self._state_after(record) or self._main
         if record.event == "SessionEnd" and not (self.turn or self._ending):
@@ -45,7 +46,7 @@ class Session:
         busy = bool(self._subagents or self._background)
         if self._ending and not busy:
             self.turn, self._ending, self.tools = self._ending, "", []
-            self._main = "ended" if record.event == "SessionEnd" else self.turn
+            self._main = "ended" if self._main == "ended" else self.turn
             self.turns_ended += 1
         state = "working" if busy and self._main == self._ending else self._main
         if state != self.state:

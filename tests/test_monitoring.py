@@ -103,11 +103,16 @@ def test_wait_returns_when_the_next_turn_ends(home, wanted, code):
     def end_a_turn():
         record(home, "Stop", "elsewhere", project="/other", ending="waiting")
         record(home, "Stop", ending="question")
-        record(home, "SessionEnd")
         return waiting.poll() is not None
 
     eventually(end_a_turn)
     assert (waiting.communicate()[0], waiting.returncode) == ("question\n", code)
+
+
+def test_a_failure_that_is_recorded_after_the_sessions_end_still_counts(home):
+    for event in ("UserPromptSubmit", "SessionEnd", "StopFailure"):
+        record(home, event, age=5)
+    assert [(s["state"], s["last_turn"]) for s in home.json("status")["sessions"]] == [("ended", "failed")]
 
 
 def test_wait_for_a_named_session_that_is_done_returns_at_once(home):

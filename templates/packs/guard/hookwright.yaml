@@ -28,7 +28,10 @@ hooks:
       - SubagentStop
       - Stop
       - StopFailure
-    command: &guard "{{python}} -I -S {{dir}}/hook.py {{python_path}} {{mode}} {{agent}} {{event}}"
+    # A headless Claude Code fires StopFailure as it exits, and ends the hook before Python has started.
+    command: &guard |
+      [ {{event}} != StopFailure ] || trap '' TERM
+      {{python}} -I -S {{dir}}/hook.py {{python_path}} {{mode}} {{agent}} {{event}}
     timeout: 10
   - event: PermissionRequest
     command: *guard
