@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from ..common.errors import Refusal
+from ..common.values import Object
 from .agent import Agent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from ..common.values import Object
 
 NAMES = (
     "claude",

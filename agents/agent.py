@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..common.values import Object, Trail
 from .dialect import TOOL_EVENTS, Dialect
 
 TYPE_CHECKING = False
@@ -10,7 +11,6 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ..common.machine import Machine
-    from ..common.values import Object, Trail
     from .settings import Effect, Entry, Flaw, Read, Shape, Source, Switch
 
 

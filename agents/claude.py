@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..common.values import as_array, as_object, as_text, dig, has_kind, kind_name, kind_of
+from ..common.values import Object, Trail, as_array, as_object, as_text, dig, has_kind, kind_name, kind_of
 from .agent import Agent
 from .dialect import TOOL_EVENTS, same_names
 from .settings import SCOPES, Flaw, Source, Switch
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ..common.machine import Machine
-    from ..common.values import Object, Trail
     from .settings import Effect, Read
 
 # A mistake under these could let a tool through, so Claude Code would rather drop the whole file.

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 
-from ..common.values import as_object, dig, has_kind, is_object
+from ..common.values import Object, Trail, as_object, dig, has_kind, is_object
 from .agent import Agent
 from .dialect import same_names
 from .settings import Flaw, Source, Switch
@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ..common.machine import Machine
-    from ..common.values import Object, Trail
     from .settings import Effect, Entry, Read
 
 _MATCHED = (

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..common.folders import is_within
-from ..common.values import as_array, as_text
+from ..common.values import Object, as_array, as_text
 from .agent import Agent
 from .dialect import renamed, same_names
 from .settings import Flaw, Source, Switch
@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ..common.machine import Machine
-    from ..common.values import Object
     from .dialect import Call
     from .settings import Read
 

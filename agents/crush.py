@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..common.values import Object, Trail
 from .agent import Agent
 from .settings import Source
 
@@ -10,7 +11,6 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ..common.machine import Machine
-    from ..common.values import Object, Trail
     from .settings import Effect, Read
 
 

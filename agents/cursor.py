@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..common.values import as_text, dig
+from ..common.values import Object, as_text, dig
 from .agent import Agent
 from .dialect import renamed, same_names
 from .settings import Source
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ..common.machine import Machine
-    from ..common.values import Object
     from .dialect import Call
     from .settings import Read
 

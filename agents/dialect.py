@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from ..common.values import as_array, as_text
+from ..common.values import Object, as_array, as_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from ..common.values import Object
 
 TOOL_EVENTS = ("PreToolUse", "PostToolUse", "PostToolUseFailure", "PermissionRequest", "PermissionDenied")
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..common.values import as_array, dig
+from ..common.values import Object, as_array, dig
 from .agent import Agent
 from .dialect import same_names
 from .settings import Flaw, Source, Switch
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ..common.machine import Machine
-    from ..common.values import Object
     from .settings import Entry, Read
 
 

@@ -3,14 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from ..common.values import as_array, as_object, dig, has_kind, is_array, is_object, kind_name, kind_of
+from ..common.values import Object, Trail, as_array, as_object, dig, has_kind, is_array, is_object, kind_name, kind_of
 from .agent import Agent
 from .settings import Entry, Flaw, Source
-
-if TYPE_CHECKING:
-    from ..common.values import Object, Trail
 
 _HANDLER_KEYS = ("command", "type", "bash", "url", "prompt")
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..common.values import Object
 from .agent import Agent
 from .dialect import TOOL_EVENTS, same_names
 from .settings import Source, Switch
@@ -12,7 +13,6 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ..common.machine import Machine
-    from ..common.values import Object
     from .dialect import Call
     from .settings import Read
 

@@ -5,15 +5,13 @@ These are plain classes because the guard loads them with each agent's module, a
 
 from __future__ import annotations
 
-from ..common.values import as_text
+from ..common.values import Object, Trail, as_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Callable, Mapping
     from pathlib import Path
     from typing import Any, Literal
-
-    from ..common.values import Object, Trail
 
     Read = Callable[[Path], Object]  # a JSON or TOML file's content; empty if it is missing or broken
     Effect = Literal["entry", "file", "start"]  # is skipped; is ignored as a whole; keeps the agent from starting

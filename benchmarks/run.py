@@ -118,13 +118,12 @@ def sizes(root):
     views = ["list", "doctor", "doctor --fix --dry-run", "check ls", "status", "wait --timeout 0", "timeline", "report"]
     for arguments in (*views, "fixtures --out more", "replay cases"):
         measure(arguments.partition(" --out")[0], command(*arguments.split()))
-    for event, fields in (
-        ("PreToolUse", {"tool_name": "Bash", "tool_input": {"command": "ls"}}),
-        ("Stop", {"last_assistant_message": words(200)}),
-    ):
-        measure(
-            f"guard, {event}", lambda home: Job(home, ["sh", "-c", home.entry(event)], home.payload(event, **fields))
-        )
+
+    def hook(event, **fields):
+        return lambda home: Job(home, ["sh", "-c", home.entry(event)], home.payload(event, **fields))
+
+    measure("guard, PreToolUse", hook("PreToolUse", tool_name="Bash", tool_input={"command": "ls"}))
+    measure("guard, Stop", hook("Stop", last_assistant_message=words(200)))
 
 
 def live(root):

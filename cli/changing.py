@@ -4,15 +4,12 @@ from __future__ import annotations
 
 import sys
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
 
 from .. import agents
 from ..agents.settings import SCOPES
+from ..common.values import Object
 from ..installer import Declined, Plan, Result, apply
 from . import output
-
-if TYPE_CHECKING:
-    from ..common.values import Object
 
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan", " ": ""}
 

@@ -27,7 +27,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     scene = Scene(os.environ, os.getcwd())
-    policy = load_policy(scene.state, scene.project)
+    policy = load_policy(scene.state, scene.project, cache=os.path.isdir(scene.state))
     if policy.broken:
         raise policy.broken
     action = Action("Bash", "Bash", {"command": args.command}, scene)

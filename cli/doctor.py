@@ -12,20 +12,17 @@ from __future__ import annotations
 import time
 from argparse import ArgumentParser, Namespace
 from collections import Counter
-from typing import TYPE_CHECKING
 
 from .. import agents
 from ..common.machine import Machine
 from ..common.text import count, listing, one_line
+from ..common.values import Object
 from ..doctor import Finding, examine, plan_fixes
 from ..doctor.findings import LEVELS
 from ..installer.plan import Draft
 from ..installer.receipts import all_receipts
 from ..journal.reader import Journal, moment_of
 from . import changing, output
-
-if TYPE_CHECKING:
-    from ..common.values import Object
 
 _STYLES = {"error": "bold red", "warning": "bold yellow", "note": "cyan"}
 

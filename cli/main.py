@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -54,9 +55,11 @@ def main(argv: list[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    gc.set_threshold(200_000)  # a run builds many small objects and drops few: collecting only slows it
     try:
         code = _dispatch(argv)
         sys.stdout.flush()
+        gc.freeze()  # or Python would search them all for cycles as it exits
         return code
     except KeyboardInterrupt:
         print("\nInterrupted.", file=sys.stderr)
@@ -81,7 +84,7 @@ def _dispatch(argv: list[str]) -> int:
 
         output.error(f"unknown command `{name}`", suggest(name, COMMANDS))
         return 2
-    parser = argparse.ArgumentParser(f"hookwright {name}")
+    parser = argparse.ArgumentParser(f"hookwright {name}", formatter_class=_formatter)
     args = configure(parser, name).parse_intermixed_args(argv[1:])
     try:
         return _module(name).run(args)
@@ -100,12 +103,18 @@ def _dispatch(argv: list[str]) -> int:
 
 def configure(parser: argparse.ArgumentParser, name: str) -> argparse.ArgumentParser:
     module = _module(name)
-    parser.formatter_class = argparse.RawDescriptionHelpFormatter
+    parser.formatter_class = _formatter
     parser.allow_abbrev = False
     parser.description, _, examples = (module.__doc__ or "").partition("\n\nExamples:")
     parser.epilog = examples and f"Examples:{examples}"
     module.configure(parser)
     return parser
+
+
+def _formatter(prog: str) -> argparse.HelpFormatter:
+    # argparse makes one for every option. Left to find the width itself, it imports shutil and all its codecs.
+    width = os.get_terminal_size().columns if sys.stdout.isatty() else 0
+    return argparse.RawDescriptionHelpFormatter(prog, width=max(40, min(width or 100, 100)) - 2)
 
 
 def _module(name: str) -> Any:

@@ -12,17 +12,14 @@ import os
 import time
 from argparse import ArgumentParser, Namespace
 from functools import cache
-from typing import TYPE_CHECKING
 
 from ..common.folders import home_folder, is_within, shorten, state_folder
 from ..common.text import one_line
+from ..common.values import Object
 from ..journal.reader import Journal, Record
 from ..journal.timeline import FILE_CHANGE, Timeline, ToolCall, Turn
 from ..journal.writer import DAY, timestamp
 from . import output, views
-
-if TYPE_CHECKING:
-    from ..common.values import Object
 
 
 def configure(parser: ArgumentParser) -> None:

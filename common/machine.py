@@ -1,7 +1,5 @@
 """The surroundings that a command runs in, as one value that callers can replace."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -19,7 +17,7 @@ class Machine(NamedTuple):
     system: Path  # the root under which /etc is looked for
 
     @classmethod
-    def detect(cls, env: Mapping[str, str] | None = None, cwd: str | Path | None = None) -> Machine:
+    def detect(cls, env: Mapping[str, str] | None = None, cwd: str | Path | None = None) -> "Machine":
         """This process's environment and working folder, unless others are given."""
         env = dict(os.environ if env is None else env)
         home = folders.home_folder(env)
@@ -53,10 +51,9 @@ class Machine(NamedTuple):
         return Path(os.path.normpath(self.cwd / value)) if value else default
 
     def which(self, program: str) -> Path | None:
-        import shutil
-
-        found = shutil.which(program, path=self.env.get("PATH", os.defpath))
-        return Path(os.path.abspath(found)) if found else None
+        folders = [""] if "/" in program else os.get_exec_path(self.env)
+        paths = (os.path.abspath(os.path.join(self.cwd, folder, program.replace("\0", ""))) for folder in folders)
+        return next((Path(path) for path in paths if os.access(path, os.X_OK) and os.path.isfile(path)), None)
 
     def show(self, path: object) -> str:
         return folders.shorten(path, self.home)

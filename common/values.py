@@ -6,8 +6,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any, TypeGuard
 
-    Object = dict[str, Any]
-    Trail = tuple[str | int, ...]  # the keys and indexes that lead to a value
+Object = dict[str, "Any"]
+Trail = tuple[str | int, ...]  # the keys and indexes that lead to a value
 
 
 def is_object(value: object) -> TypeGuard[Object]:

@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from .errors import InvalidFile
 from .text import BOM, decode, suggest
-from .values import as_array, has_kind, is_array, is_object, kind_name, kind_of
+from .values import Object, Trail, as_array, has_kind, is_array, is_object, kind_name, kind_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Collection
     from typing import Any
 
-    from .values import Object, Trail
 
 MAX_VALUES = 200_000  # aliases can make a small file stand for billions
 

@@ -1,7 +1,5 @@
 """What the doctor reports."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import NamedTuple
 

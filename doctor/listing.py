@@ -1,7 +1,5 @@
 """Every hook that would load here."""
 
-from __future__ import annotations
-
 from pathlib import Path
 from typing import NamedTuple
 

@@ -5,8 +5,6 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from functools import cache, cached_property
-from pathlib import Path
-from typing import TYPE_CHECKING
 
 from .. import agents
 from ..agents import Agent, layout
@@ -15,7 +13,7 @@ from ..common import shell
 from ..common.errors import HookwrightError, InvalidFile
 from ..common.machine import Machine
 from ..common.redact import redact
-from ..common.values import as_array
+from ..common.values import Trail, as_array
 from ..installer.loaded import flaws_of, sources_of
 from ..installer.ownership import owner
 from ..installer.plan import Draft, unwritable
@@ -23,9 +21,7 @@ from ..installer.receipts import Receipt, all_receipts
 from ..installer.table import Table
 from .findings import Finding
 from .repairs import Repair
-
-if TYPE_CHECKING:
-    from ..common.values import Trail
+from .targets import Target, targets_in
 
 
 class Loaded:
@@ -44,6 +40,7 @@ class Loaded:
         self.flaws = list(found)
         self.fatal = next((flaw for flaw in self.flaws if flaw.effect != "entry"), None)
         self.hooks = [Hook(self, entry, owner(entry, self.source, receipts)) for entry in table.entries()]
+        self.variables: dict[str, str] = {}  # those that its hooks start with
         self.flaw_at = {flaw.trail: flaw for flaw in self.flaws}
 
     @cached_property
@@ -87,6 +84,23 @@ class Hook:
         self.switches: list[Switch] = []
         self.approval = ""
 
+    @cached_property
+    def script(self) -> shell.Script:
+        """What its command would run."""
+        agent, handler, variables = self.agent, self.entry.handler, self.file.variables
+        text: str | list[str] = agent.as_run(self.entry.command)
+        if "args" in handler and "args" in agent.handlers["command"]:
+            # There is no shell then, and only the agent's own variables are filled in.
+            text = [self.entry.command, *map(str, as_array(handler["args"]))]
+            for name in (agent.project_variable, *self.source.variables):
+                text = [word.replace(f"${{{name}}}", variables[name]) for word in text]
+        machine = self.file.table.draft.machine
+        return shell.read(text, variables, str(agent.hook_folder(self.source, machine) or machine.project))
+
+    @cached_property
+    def targets(self) -> list[Target]:
+        return list(targets_in(self.script.commands)) if self.entry.command else []
+
     @property
     def line(self) -> int:
         entry = self.entry
@@ -128,8 +142,6 @@ class Survey:
         self.files: list[Loaded] = []
         self.unreadable: list[tuple[Agent, Source, InvalidFile]] = []
         self.switches: list[tuple[Agent, Switch, list[Hook]]] = []  # and the hooks that each silences
-        self._variables: dict[str, dict[str, str]] = {}
-        self._scripts: dict[tuple[Loaded, str], shell.Script] = {}
         for agent in agents.every():
             self._load(agent)
         self.all_hooks = [hook for file in self.files for hook in file.hooks]
@@ -143,7 +155,9 @@ class Survey:
         self.files += files
         if not (hooks := [hook for file in files for hook in file.hooks]):
             return
-        self._variables[agent.name] = {**machine.env, "HOME": str(machine.home), **agent.hook_variables(machine, peek)}
+        variables = {**machine.env, "HOME": str(machine.home), **agent.hook_variables(machine, peek)}
+        for file in files:
+            file.variables = {**variables, **file.source.variables}
         for hook in hooks:
             hook.approval = agent.approval(hook.source, hook.entry, machine, peek)
         for switch in agent.switches(machine, sources, peek):
@@ -162,21 +176,3 @@ class Survey:
                 yield Loaded(Table(self.draft, agent, source), self.receipts)
             except InvalidFile as error:
                 self.unreadable += [] if source.lender else [(agent, source, error)]
-
-    def start_folder(self, hook: Hook) -> Path:
-        return hook.agent.hook_folder(hook.source, self.machine) or self.machine.project
-
-    def script(self, hook: Hook) -> shell.Script:
-        """What a hook's command would run."""
-        handler, command = hook.entry.handler, hook.entry.command
-        direct = "args" in handler and "args" in hook.agent.handlers["command"]
-        key = hook.file, repr((command, handler["args"])) if direct else command
-        if key not in self._scripts:
-            variables = {**self._variables[hook.agent.name], **hook.source.variables}
-            text: str | list[str] = hook.agent.as_run(command)
-            if direct:  # no shell: only the agent's own variables are filled in
-                text = [command, *map(str, as_array(handler["args"]))]
-                for name in (hook.agent.project_variable, *hook.source.variables):
-                    text = [word.replace(f"${{{name}}}", variables[name]) for word in text]
-            self._scripts[key] = shell.read(text, variables, str(self.start_folder(hook)))
-        return self._scripts[key]

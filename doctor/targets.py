@@ -1,7 +1,5 @@
 """The programs and scripts that a hook's command needs, and whether each can run."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator
@@ -10,7 +8,6 @@ from typing import NamedTuple
 
 from ..common.shell import BUILTINS, UNKNOWN, Command, Word
 from ..common.shell.programs import resolve
-from .survey import Hook, Survey
 
 
 class Target(NamedTuple):
@@ -30,10 +27,6 @@ class Target(NamedTuple):
     @property
     def is_relative(self) -> bool:
         return self.path is not None and not self.word.text.startswith("/")
-
-
-def targets(survey: Survey, hook: Hook) -> list[Target]:
-    return list(targets_in(survey.script(hook).commands)) if hook.entry.command else []
 
 
 def targets_in(commands: list[Command]) -> Iterator[Target]:

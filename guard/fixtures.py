@@ -8,21 +8,18 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from .. import agents
 from ..common.errors import InvalidFile, Refusal
 from ..common.files import read_if_present
 from ..common.redact import MASK
-from ..common.values import as_object, as_text
+from ..common.values import Object, as_object, as_text
 from ..journal.reader import Record
 from .intents import Action, BadInput
 from .judge import NO_ANSWER, Verdict, judge, no_answer
 from .policy import Policy, load_policy
 from .scene import Scene
-
-if TYPE_CHECKING:
-    from ..common.values import Object
 
 VERSION = 1
 

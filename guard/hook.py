@@ -14,7 +14,7 @@ from .. import agents
 from ..common.errors import HookwrightError
 from ..common.files import MEGABYTE
 from ..common.quickjson import dumps, loads
-from ..common.values import is_object
+from ..common.values import Object, is_object
 from ..journal import writer
 from .recording import describe
 from .scene import Scene
@@ -22,7 +22,6 @@ from .scene import Scene
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..agents.dialect import Call
-    from ..common.values import Object
     from .intents import Intent
     from .judge import Verdict
 

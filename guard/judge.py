@@ -6,6 +6,7 @@ import os
 
 from ..common.shell import UNKNOWN, Command
 from ..common.shell.programs import language, resolve
+from ..common.values import Object
 from .file_commands import saved_files
 from .intents import Action, Intent
 from .patterns import Arguments, covers, lies_under, matches
@@ -15,7 +16,6 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from ..common.values import Object
 
 NO_ANSWER = "no-answer"
 AGENT_SETTINGS = "<agent-settings>"

@@ -9,10 +9,7 @@ from ..common.errors import InvalidFile
 from ..common.files import MEGABYTE, read_if_present
 from ..common.folders import make_private_folder
 from ..common.quickjson import dumps, loads
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..common.values import Object
+from ..common.values import Object
 
 CACHE_VERSION = 1
 DEFAULT = os.path.join(templates.FOLDER, "policy.yaml")

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..common.text import suggest
+from ..common.values import Object, Trail
 from ..common.yamltext import Outline, load_yaml
-
-if TYPE_CHECKING:
-    from ..common.values import Object, Trail
 
 VERSION = 1
 

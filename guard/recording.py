@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from ..common.shell.model import UNKNOWN
+from ..common.values import Object
 from ..journal.scrub import FIELD_LIMIT, scrub_input, scrub_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..agents import Agent
     from ..agents.dialect import Call
-    from ..common.values import Object
     from .intents import Intent
     from .judge import Verdict
     from .scene import Scene

@@ -1,20 +1,16 @@
 """Backups: a folder of plain copies for each run that changed something, and the plan that puts them back."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..common.errors import InvalidFile, Refusal
 from ..common.files import names_in, read_if_present
 from ..common.machine import Machine
+from ..common.values import Object
 from . import stored
 from .plan import Draft, Plan
-
-if TYPE_CHECKING:
-    from ..common.values import Object
 
 KEPT_RUNS = 20
 MANIFEST = "manifest.json"
@@ -66,9 +62,9 @@ def backup_files(plan: Plan, created: list[Path]) -> dict[str, bytes]:
     for number, change in enumerate(plan.changes, 1):
         copy = "" if change.before is None else f"{number}-{change.path.name}"[:200]
         copies |= {} if change.before is None else {copy: change.before}
-        digests = {"before": stored.digest(change.before), "after": stored.digest(change.after)}
+        checksums = {"before": stored.checksum(change.before), "after": stored.checksum(change.after)}
         details = {"mode": change.mode_before or 0, "role": change.role, "lock": change.lock_suffix}
-        files.append({"path": str(change.path), "copy": copy, **details, **digests})
+        files.append({"path": str(change.path), "copy": copy, **details, **checksums})
     now = time.strftime("%Y-%m-%d %H:%M:%S")
     manifest = {"time": now, "action": plan.action, "files": files, "folders": [*map(str, created)]}
     return copies | {MANIFEST: stored.pack(manifest)}
@@ -110,9 +106,9 @@ def _stage(draft: Draft, backup: Backup) -> None:
     for file in backup.files:
         path, copy = Path(file["path"]), backups_folder(machine) / str(backup.id) / file["copy"]
         data = read_if_present(copy) if file["copy"] else None
-        if stored.digest(data) != file["before"]:
+        if stored.checksum(data) != file["before"]:
             raise InvalidFile(copy, "this copy is missing or damaged", hint="name another backup")
-        if file["role"] == "file" and stored.digest(draft.read(path)) not in (file["after"], file["before"]):
+        if file["role"] == "file" and stored.checksum(draft.read(path)) not in (file["after"], file["before"]):
             draft.notes.append(f"{machine.show(path)} has changed since that run, and this undoes those changes too.")
         draft.write(path, data, file["role"], file["mode"] or None)
         draft.lock_like_agent(path, file["lock"])

@@ -118,13 +118,13 @@ class Install:
         programs = self._programs(renderer) if self.find_programs else before.programs
         cases = {case: command for rendering in renderings for case, command in rendering.cases.items()}
         stub = stub_text(renderer, cases, chosen, programs) if cases else None
-        present = stored.digest(self.draft.read(self.place.stub(self.machine)))
+        present = stored.checksum(self.draft.read(self.place.stub(self.machine)))
         stage_files(self.draft, self.place, pack.files, before.files)
-        if not self.keep_edits or present in ("", before.stub_digest):
+        if not self.keep_edits or present in ("", before.stub_checksum):
             stage_stub(self.draft, self.place, stub)
         files = sorted({*before.files, *pack.files})
         return Receipt(
-            self.place, pack.data, pack.digest, stored.digest(stub), pack.ready, chosen, programs, files, {}, []
+            self.place, pack.data, pack.text, stored.checksum(stub), pack.ready, chosen, programs, files, {}, []
         )
 
     def _values(self, given: Mapping[str, str]) -> dict[str, str]:

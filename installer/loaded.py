@@ -26,7 +26,7 @@ def sources_of(draft: Draft, agent: Agent) -> list[Source]:
     """Each file once, although links or a project in HOME may lead to it twice."""
     distinct: dict[str, Source] = {}
     for source in agent.sources(draft.machine, draft.peek):
-        distinct.setdefault(os.path.realpath(source.path) if source.path.exists() else str(source.path), source)
+        distinct.setdefault(os.path.realpath(source.path) if os.path.exists(source.path) else str(source.path), source)
     return list(distinct.values())
 
 

@@ -12,10 +12,9 @@ from .. import templates
 from ..common.errors import InvalidFile, Refusal
 from ..common.files import MEGABYTE, names_in, read_if_present
 from ..common.machine import Machine
-from ..common.text import nearest
+from ..common.text import decode, nearest
 from ..common.values import is_object
 from ..common.yamltext import Outline, load_yaml
-from . import stored
 from .ownership import NAME
 from .pack import File, Pack, check_pack
 from .plan import Draft
@@ -41,19 +40,19 @@ def load_pack(
         return installed_pack(receipt, machine)
     path = _pack_file(READY / source if ready else machine.cwd / source, str(source))
     data = read_if_present(path, MAX_PACK_SIZE) or b""
-    digest = ""
+    text = ""
     if path.suffix.lower() in (".json", ".jsonc", ".json5") or data.lstrip().startswith((b"{", b'"hooks"')):
         from .snippets import read_snippet
 
         outline = read_snippet(data, path)
     else:
         # Importing and running the YAML parser takes longer than all the rest of an install.
-        digest = "" if name else stored.digest(data)
-        known = next((r.pack for r in all_receipts(Draft(machine)) if digest and r.digest == digest), None)
+        text = "" if name else decode(data, path)[0]
+        known = next((r.pack for r in all_receipts(Draft(machine)) if text and r.text == text), None)
         outline = Outline(path, known) if known else load_yaml(data, path)
     if name is not None and is_object(outline.value):
         outline.value["name"] = name
-    return _with_files(outline, path.parent)._replace(digest=digest, ready=ready)
+    return _with_files(outline, path.parent)._replace(text=text, ready=ready)
 
 
 def build_pack(data: Mapping[str, Any], folder: str | Path = ".") -> Pack:
@@ -68,7 +67,7 @@ def installed_pack(receipt: Receipt, machine: Machine) -> Pack:
     if receipt.ready and receipt.place.name in names_in(READY):
         return load_pack(receipt.place.name, machine=machine)
     outline = Outline(receipt.place.receipt(machine), receipt.pack)
-    return _with_files(outline, receipt.place.folder(machine))._replace(digest=receipt.digest)
+    return _with_files(outline, receipt.place.folder(machine))._replace(text=receipt.text)
 
 
 def _pack_file(path: Path, given: str) -> Path:

@@ -1,17 +1,12 @@
 """Brings one pack's entries in one file into line with what the pack wants now."""
 
-from __future__ import annotations
-
 from fnmatch import fnmatchcase
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..agents.settings import Entry
-from ..common.values import as_array
+from ..common.values import Object, as_array
 from .rendering import Wanted
 from .table import Table
-
-if TYPE_CHECKING:
-    from ..common.values import Object
 
 
 class Drift(NamedTuple):

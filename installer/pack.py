@@ -1,21 +1,16 @@
 """A pack: the hooks that one tool wants, and what they need. See docs/packs.md."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from .. import agents
 from ..agents import matchers
 from ..common.text import suggest
-from ..common.values import is_object
+from ..common.values import Object, Trail, is_object
 from ..common.yamltext import Outline
 from .ownership import NAME, tag_of
 from .placeholders import BUILT_IN
-
-if TYPE_CHECKING:
-    from ..common.values import Object, Trail
 
 _KEYS = (
     *("name", "description", "agents", "files", "vars", "env", "only_if_env", "requires", "replaces"),
@@ -66,7 +61,7 @@ class Pack(NamedTuple):
     note: str
     data: Object  # what all of the above was read from
     files: Mapping[str, File] = {}
-    digest: str = ""  # of the text that `data` was parsed from
+    text: str = ""  # the YAML that `data` was parsed from
     ready: bool = False
 
     @property

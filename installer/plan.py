@@ -1,20 +1,16 @@
 """Plans: what a command would change, as values. Nothing here writes."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Callable, Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from ..agents.settings import Source
 from ..common.errors import InvalidFile, Refusal
 from ..common.files import names_in, read_if_present
 from ..common.machine import Machine
+from ..common.values import Object
 from .editor import Document, open_document
-
-if TYPE_CHECKING:
-    from ..common.values import Object
 
 # "file" is anything of the user's. The rest is ours: a stub, a pack's file, and bookkeeping.
 Role = Literal["file", "stub", "copy", "receipt"]
@@ -40,7 +36,7 @@ class Plan(NamedTuple):
     next_steps: tuple[str, ...]
     empty_folders: tuple[Path, ...]  # removed if nothing is left in them
     basis: Mapping[Path, bytes | list[str] | None]  # the files and folders that it was planned on
-    again: Callable[[], Plan] | None  # None: it only shows drift
+    again: Callable[[], "Plan"] | None  # None: it only shows drift
 
     def diff(self) -> str:
         """A unified diff of the real bytes, with secrets masked."""
@@ -100,6 +96,8 @@ class Draft:
     def peek(self, path: Path) -> Object:
         """A file's settings for an agent's module to look at; none if it is broken."""
         syntax = "toml" if path.suffix == ".toml" else "json"
+        if path not in self._by_path and not os.path.exists(path):
+            return {}
         try:
             return self.document(Source(path, "user", syntax)).value
         except InvalidFile:

@@ -14,8 +14,8 @@ from .ownership import NAME
 from .plan import Draft
 from .receipts import Ledger, all_ledgers
 
-_MARKER = re.compile(rf"<!-- hookwright:({NAME}) (begin|end) -->")
-_FENCE = re.compile(r" {0,3}(`{3,}(?!.*`)|~{3,})(.*)")
+_MARKER = rf"<!-- hookwright:({NAME}) (begin|end) -->"
+_FENCE = r" {0,3}(`{3,}+(?!.*`)|~{3,})(.*)"
 
 
 class Instructions:
@@ -30,12 +30,12 @@ class Instructions:
         self.open_fence = 0  # the line of a code fence that is never closed
         fence, offset = "", 0
         for number, line in enumerate(self.text.split("\n"), 1):
-            if match := _FENCE.match(line):
+            if match := re.match(_FENCE, line):
                 if not fence:
                     fence, self.open_fence = match[1], number
                 elif match[1].startswith(fence) and not match[2].strip():
                     fence, self.open_fence = "", 0
-            elif not fence and (match := _MARKER.fullmatch(line.rstrip())):
+            elif not fence and (match := re.fullmatch(_MARKER, line.rstrip())):
                 self.markers.setdefault(match[1], []).append((match[2], number, offset, offset + match.end()))
             elif not fence and "@" in line:
                 self.imports += re.findall(r"(?<!\S)@(\S+\.md)\b", line)
@@ -112,7 +112,8 @@ def _primer_file(draft: Draft, agent: Agent) -> Path:
 
 def primer_files(draft: Draft) -> list[Path]:
     """Every file where a primer was put, and the current project's in case the receipts are lost."""
-    here = [draft.machine.project / name for agent in registry.every() for name in agent.primer_files]
+    names = dict.fromkeys(name for agent in registry.every() for name in agent.primer_files)
+    here = [draft.machine.project / name for name in names]
     paths = [
         *(path for path in here if path.exists()),
         *(ledger.path for ledger in all_ledgers(draft) if ledger.primers),

@@ -1,21 +1,17 @@
 """Receipts: what an entry cannot say about itself. Every command still works when they are lost."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from ..agents.settings import SCOPES, Source
 from ..common.errors import InvalidFile, Refusal
 from ..common.machine import Machine
 from ..common.text import suggest
+from ..common.values import Object
 from . import stored
 from .plan import Draft
-
-if TYPE_CHECKING:
-    from ..common.values import Object
 
 
 class Place(NamedTuple):
@@ -26,7 +22,7 @@ class Place(NamedTuple):
     project: str  # empty for the user's scope; all worktrees of a repository count as one
 
     @classmethod
-    def of(cls, name: str, scope: str, machine: Machine) -> Place:
+    def of(cls, name: str, scope: str, machine: Machine) -> "Place":
         if scope not in SCOPES:
             raise Refusal(f"unknown scope `{scope}`", suggest(scope, SCOPES))
         if scope != "user" and not machine.in_project:
@@ -43,15 +39,15 @@ class Place(NamedTuple):
         return self.folder(machine) / "run"
 
     def receipt(self, machine: Machine) -> Path:
-        suffix = f".{self.scope}-{_short_digest(self.project)}" if self.project else ""
+        suffix = f".{self.scope}-{stored.checksum(os.fsencode(self.project))}" if self.project else ""
         return receipts_folder(machine) / f"pack-{self.name}{suffix}.json"
 
 
 class Receipt(NamedTuple):
     place: Place
     pack: Object  # as it was parsed, so that it can be installed again without its file
-    digest: str  # of the text that it was parsed from
-    stub_digest: str  # tells a stub that is outdated from one that was edited
+    text: str  # the YAML that it was parsed from
+    stub_checksum: str  # tells a stub that is outdated from one that was edited
     ready: bool  # whether it ships with hookwright
     values: dict[str, str]  # those that the user chose
     programs: dict[str, str]  # where each required program was found
@@ -71,8 +67,8 @@ def remember(source: Source) -> Object:
 _RECEIPT: Object = {
     "place": {"name": str, "scope": str, "project": str},
     "pack": dict,
-    "digest": str,
-    "stub_digest": str,
+    "text": str,
+    "stub_checksum": str,
     "ready": bool,
     "values": {"*": str},
     "programs": {"*": str},
@@ -120,7 +116,7 @@ class Ledger:
     def __init__(self, draft: Draft, path: Path) -> None:
         self.draft = draft
         self.path = path
-        self.file = receipts_folder(draft.machine) / f"file-{_short_digest(os.path.realpath(path))}.json"
+        self.file = receipts_folder(draft.machine) / f"file-{stored.checksum(os.path.realpath(bytes(path)))}.json"
         record: dict[str, Any] = _load(draft, self.file, self.FORM) or {}
         self.created: bool = record.get("created", False)
         self.blank: str | None = record.get("blank")  # its white space, if that was all that it held
@@ -167,7 +163,3 @@ def _load(draft: Draft, path: Path, form: Object) -> Object | None:
         return stored.unpack(draft.read(path), path, form)
     except InvalidFile:
         return None
-
-
-def _short_digest(path: str) -> str:
-    return stored.digest(os.fsencode(path))[:16]

@@ -1,25 +1,21 @@
 """Works out what a pack's hooks look like in one agent's settings."""
 
-from __future__ import annotations
-
 import re
 import shlex
 from collections import Counter
-from typing import TYPE_CHECKING, Any, NamedTuple
+from functools import cache
+from typing import Any, NamedTuple
 
 from ..agents import Agent, matchers
 from ..common.errors import Refusal
 from ..common.folders import expand_home
 from ..common.machine import Machine
 from ..common.text import listing
-from ..common.values import is_array, is_object
+from ..common.values import Object, is_array, is_object
 from .ownership import tagged
 from .pack import Hook, Pack
 from .placeholders import fill, fill_shell, machine_values, names_in_text, shell_path
 from .receipts import Place
-
-if TYPE_CHECKING:
-    from ..common.values import Object
 
 DISPATCHER = "in-project"
 
@@ -43,6 +39,11 @@ class Renderer:
         self.values = {name: expand_home(value, str(machine.home)) for name, value in values.items()}
         self.values |= machine_values(machine, place.folder(machine))
         self.always_stub = bool(pack.files or pack.env or pack.only_if_env or pack.requires or pack.on_failure)
+        self._stub = shell_path(place.stub(machine), machine.home)
+        self._stub_body = cache(self._fill_for_stub)
+
+    def _fill_for_stub(self, command: str, project: str) -> str:
+        return fill_shell(command, self.values, {"project": project, "agent": '"$agent"', "event": '"$event"'})
 
     def holds(self, conditions: dict[str, str]) -> bool:
         return all(self.values[name] == value for name, value in conditions.items())
@@ -79,11 +80,10 @@ class Renderer:
                 problem = f"a {hook.event} hook of {self.pack.name} would put a path of this machine in the project"
                 raise Refusal(problem, "give it a shell `command`, or install it without --scope")
         else:
-            project = {"project": agent.project_expression}
-            plain = fill_shell(command, values, project)
+            plain = command if "\n" in command else fill_shell(command, values, {"project": agent.project_expression})
             stubbed = self.always_stub or "\n" in plain or self._names_this_machine(command, plain)
             if stubbed:
-                body = fill_shell(command, self.values, project | {"agent": '"$agent"', "event": '"$event"'})
+                body = self._stub_body(command, agent.project_expression)
                 cases[case] = _tested(body) if agent.fails_closed and not self.pack.on_failure else body
                 command = self._stub_call(agent, case)
             else:
@@ -102,8 +102,7 @@ class Renderer:
     def _stub_call(self, agent: Agent, case: str) -> str:
         """The test keeps the entry harmless after an uninstall, and on a machine without hookwright."""
         if self.place.scope == "user":
-            stub = shell_path(self.place.stub(self.machine), self.machine.home)
-            return f"test ! -x {stub} || {stub} {case}"
+            return f"test ! -x {self._stub} || {self._stub} {case}"
         stub = f'"${{HOOKWRIGHT_HOME:-$HOME/.hookwright}}"/{DISPATCHER}'
         start = agent.project_expression if agent.project_variable else "."
         return f"test ! -x {stub} || {stub} {start} {self.place.scope}/{self.pack.name} {case}"

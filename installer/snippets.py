@@ -4,18 +4,15 @@ from __future__ import annotations
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..agents import layout
 from ..common.errors import InvalidFile
 from ..common.text import BOM, decode
-from ..common.values import is_array, is_object
+from ..common.values import Object, Trail, is_array, is_object
 from ..common.yamltext import Outline
 from .editor import JsonDocument
 from .editor.scan import read_json5
-
-if TYPE_CHECKING:
-    from ..common.values import Object, Trail
 
 
 class _Snippet(Outline):

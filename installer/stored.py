@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import json
+import zlib
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..common.errors import Refusal
-from ..common.values import is_array, is_object
-
-if TYPE_CHECKING:
-    from ..common.values import Object
+from ..common.values import Object, is_array, is_object
 
 VERSION = 1
 
@@ -42,7 +40,6 @@ def _fits(value: Any, form: Any) -> bool:
     return form is object or type(value) is form
 
 
-def digest(data: bytes | None) -> str:
-    import hashlib
-
-    return "" if data is None else hashlib.sha256(data).hexdigest()
+def checksum(data: bytes | None) -> str:
+    """Tells files and paths apart, and damage from none. It guards against accidents, not against forgery."""
+    return "" if data is None else f"{zlib.crc32(data):08x}{zlib.adler32(data):08x}"

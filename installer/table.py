@@ -4,18 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..agents import Agent, layout
 from ..agents.settings import Entry, Source
 from ..common.errors import InvalidFile
-from ..common.values import as_array, as_object, dig, is_array, kind_name, kind_of
+from ..common.values import Object, Trail, as_array, as_object, dig, is_array, kind_name, kind_of
 from .editor import Document
 from .plan import Draft
 from .receipts import Ledger
-
-if TYPE_CHECKING:
-    from ..common.values import Object, Trail
 
 PLACEHOLDER: Object = {"hooks": []}
 

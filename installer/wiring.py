@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import json
 import os
-from typing import TYPE_CHECKING
 
 from ..agents import Agent
 from ..agents.settings import Entry, Source
 from ..common.errors import Refusal
 from ..common.redact import redact
+from ..common.values import Object
 from .editor import open_document
 from .loaded import consequence, flaws_of, own_sources, readable_tables
 from .merge import Drift, compare, effect_of, is_replaced, merge
@@ -19,9 +19,6 @@ from .plan import Draft, unwritable
 from .receipts import Receipt, all_receipts, remember
 from .rendering import Rendering, Wanted
 from .table import Table
-
-if TYPE_CHECKING:
-    from ..common.values import Object
 
 
 class Wiring:

@@ -1,7 +1,5 @@
 """The one module that writes. Every file is whole at every moment, and a failed run changes nothing."""
 
-from __future__ import annotations
-
 import errno
 import os
 import time

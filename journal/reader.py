@@ -4,14 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ..common.errors import Refusal
 from ..common.quickjson import loads
+from ..common.values import Object
 from .writer import VERSION, day_files, folder_in
-
-if TYPE_CHECKING:
-    from ..common.values import Object
 
 _TEXTS = (
     *("time", "event", "agent", "session", "project", "cwd", "mode", "tool", "call", "verdict", "rule", "reason"),

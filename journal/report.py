@@ -5,14 +5,11 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from ..common.text import count, one_line
+from ..common.values import Object
 from .reader import Record
 from .timeline import ToolCall
-
-if TYPE_CHECKING:
-    from ..common.values import Object
 
 VERDICTS = ("allow", "ask", "deny")
 EXAMPLES = 5  # for each rule

@@ -8,10 +8,7 @@ import time
 from ..common.files import names_in
 from ..common.folders import make_private_folder
 from ..common.quickjson import dumps
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from ..common.values import Object
+from ..common.values import Object
 
 VERSION = 1
 SUFFIX = ".jsonl"

@@ -9,7 +9,6 @@ from hookwright import doctor
 from hookwright.agents.codex import trust_hash
 from hookwright.agents.settings import Entry
 from hookwright.doctor.survey import Survey
-from hookwright.doctor.targets import targets
 from hookwright.installer import apply
 from support import CLAUDE, CODEX, PACKS, ROOT, SHARED, group, needs_shared
 from terminal import Terminal
@@ -163,7 +162,7 @@ def furnish(home, sample):
     )
     home.cwd = home.write("project/.git/HEAD", "").parent.parent
     survey = Survey(home.machine)
-    for target in (target for hook in survey.hooks for target in targets(survey, hook) if target.is_known):
+    for target in (target for hook in survey.hooks for target in hook.targets if target.is_known):
         path = target.path or home / "bin" / target.word.text
         if path.is_relative_to(home.path) and not path.exists():
             home.script(path)

@@ -16,19 +16,23 @@ from ...installer.plan import unwritable
 from ..findings import Finding
 from ..repairs import Repair
 from ..survey import Hook, Survey
-from ..targets import Target, head_of, is_gone, spaced_path, targets
+from ..targets import Target, head_of, is_gone, spaced_path
 
-_PINNED = (
-    r"/(Cellar|Caskroom|\.nvm/versions|\.pyenv/versions|\.rbenv/versions|\.asdf/installs|mise/installs|node-versions"
-    r"|fnm_multishells|\.volta/tools/image|_npx|uv/archive-v\d+|uv/environments-v\d+|pipx/\.cache|plugins/cache)/"
-)
+_PINNED = [
+    f"/{folder}"
+    for folder in (
+        "Cellar/ Caskroom/ .nvm/versions/ .pyenv/versions/ .rbenv/versions/ .asdf/installs/ mise/installs/ "
+        "node-versions/ fnm_multishells/ .volta/tools/image/ _npx/ uv/archive-v uv/environments-v pipx/.cache/ "
+        "plugins/cache/"
+    ).split()
+]
 _REMOVABLE_DISKS = ("/mnt", "/media", "/Volumes", "/run/media", "/net")
 _BLOCKS = {"UserPromptSubmit": "rejects every prompt", "Stop": "keeps every turn from ending"}
 
 
 def failing_commands(survey: Survey) -> Iterator[Finding]:
     for hook in (hook for hook in survey.hooks if hook.entry.command):
-        script, found = survey.script(hook), targets(survey, hook)
+        script, found = hook.script, hook.targets
         if not script.complete:
             yield _unparsable(hook)
             continue
@@ -149,7 +153,7 @@ class _Diagnosis:
             chain.append(chain[-1].parent)
         others = (t for t in self.siblings if t is not target and (t.command not in chain or t.is_script))
         worthless = all(other.path is not None and is_gone(other.path) for other in others)
-        speaks = any(c.name in ("echo", "printf") and not c.conditional for c in self.survey.script(self.hook).commands)
+        speaks = any(c.name in ("echo", "printf") and not c.conditional for c in self.hook.script.commands)
         variables = set(re.findall(r"\$\{?(\w+)", target.word.raw)) - {"HOME", self.hook.agent.project_variable}
         detached = any(is_within(str(path), folder) for folder in _REMOVABLE_DISKS) or any(
             os.path.islink(folder) and is_gone(folder) for folder in path.parents
@@ -191,8 +195,8 @@ class _Diagnosis:
 def fragile_paths(survey: Survey) -> Iterator[Finding]:
     machine = survey.machine
     for hook in (hook for hook in survey.hooks if hook.source.scope != "plugin"):
-        moves = any(command.name in ("cd", "pushd") for command in survey.script(hook).commands)
-        for target in {target.path: target for target in targets(survey, hook) if target.path}.values():
+        moves = any(command.name in ("cd", "pushd") for command in hook.script.commands)
+        for target in {target.path: target for target in hook.targets if target.path}.values():
             text = target.word.text
             if target.is_relative:
                 if not moves and not hook.agent.hook_folder(hook.source, machine) and not text.startswith(("~", "$")):
@@ -207,19 +211,18 @@ def fragile_paths(survey: Survey) -> Iterator[Finding]:
 
 def fragility(path: str, machine: Machine) -> tuple[str, str] | None:
     """A code and a message, if a path that works now will not last."""
-    if re.search(_PINNED, path):
+    if any(folder in path for folder in _PINNED):
         return "pinned-path", f"{machine.show(path)} belongs to one version, so an upgrade will break the hook"
-    lasting = (machine.home, machine.home.resolve(), machine.project, machine.state)
-    if any(is_within(path, folder) for folder in temporary_folders(machine.env)) and not any(
-        is_within(path, str(folder)) for folder in lasting
-    ):
+    lasting = any(is_within(path, str(folder)) for folder in (machine.home, machine.project, machine.state))
+    temporary = not lasting and any(is_within(path, folder) for folder in temporary_folders(machine.env))
+    if temporary and not is_within(path, str(machine.home.resolve())):
         return "temporary-path", f"{path} lies in a temporary folder, so a restart may break the hook"
     return None
 
 
 def slow_starts(survey: Survey) -> Iterator[Finding]:
     for hook in (hook for hook in survey.hooks if hook.event in TOOL_EVENTS and not hook.entry.handler.get("async")):
-        for command in survey.script(hook).commands:
+        for command in hook.script.commands:
             runner = " ".join([command.name, *command.args[:1]])
             if command.name in ("npx", "uvx", "bunx") or runner in ("pnpm dlx", "yarn dlx", "pipx run"):
                 message = f"`{command.name}` looks its package up on every tool call, which adds to each one's time"

@@ -18,7 +18,6 @@ from ...installer.plan import unwritable
 from ..findings import Finding
 from ..repairs import Repair
 from ..survey import Loaded, Survey, packs_of
-from ..targets import targets
 
 
 def unreadable_files(survey: Survey) -> Iterator[Finding]:
@@ -112,7 +111,7 @@ def _line_in(survey: Survey, path: Path, trail: tuple[str | int, ...]) -> int | 
 
 def open_to_others(survey: Survey) -> Iterator[Finding]:
     paths = {file.source.path: file for file in survey.files if file.hooks and not file.source.lender}
-    paths |= {target.path: hook.file for hook in survey.hooks for target in targets(survey, hook) if target.path}
+    paths |= {target.path: hook.file for hook in survey.hooks for target in hook.targets if target.path}
     for path, file in paths.items():
         for part in (path, path.parent) if os.path.isfile(path) else ():
             status = part.stat()

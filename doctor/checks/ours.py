@@ -102,7 +102,7 @@ def _stub_drift(survey: Survey, receipt: Receipt, pack: Pack, scratch: Draft) ->
         unstartable = path == stub and present is not None and not os.access(path, os.X_OK)
         if wanted is None or (wanted == present and not unstartable):
             continue
-        edited = path == stub and present not in (None, wanted) and stored.digest(present) != receipt.stub_digest
+        edited = path == stub and present not in (None, wanted) and stored.checksum(present) != receipt.stub_checksum
         repair = _reinstall(receipt, pack, next(iter(receipt.agents)), "write it anew", keep_edits=not edited)
         if present is None or unstartable:
             message = f"{machine.show(path)} is {'not executable' if unstartable else 'gone'}, so the hook never runs"
@@ -121,7 +121,7 @@ def entries_without_stub(survey: Survey) -> Iterator[Finding]:
     for hook in survey.hooks:
         if not hook.pack or (hook.pack, hook.source.scope) in known or not hook.source.editable:
             continue
-        place, tests = Place.of(hook.pack, hook.source.scope, survey.machine), survey.script(hook).commands[:1]
+        place, tests = Place.of(hook.pack, hook.source.scope, survey.machine), hook.script.commands[:1]
         if not tests or tests[0].args[:2] != ["!", "-x"] or len(tests[0].args) != 3:
             continue
         if hook.file.is_own and not os.path.exists(tests[0].args[2]):

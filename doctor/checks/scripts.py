@@ -9,43 +9,50 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ...common.files import MAX_SIZE, names_in
+from ...common.folders import is_within
 from ...common.shell.programs import SCRIPT_SUFFIXES
 from ...installer.plan import unwritable
 from ..findings import Finding
 from ..repairs import Mender, Repair
 from ..survey import Hook, Survey
-from ..targets import head_of, targets
+from ..targets import head_of
 
 MAX_SCRIPT = 256 * 1024
 MAX_DEPTH = 3
 
 _NOT_SCRIPTS = ("node_modules", "__pycache__", "venv", "tests", "test", "__tests__", "__init__.py")
 _IMPORTED = (".py", ".js", ".mjs", ".cjs", ".ts", ".rb")  # these are named without their suffix
-_IDLE_LINE = (
-    r"""(#|//).*|set -\w+( \w+)?|import (sys|json)|pass|true|:|exit( 0)?|(sys|process)\.exit\(0?\)"""
-    r"""|cat *> */dev/null( 2>&1)?"""
-    r"""|sys\.stdin\.read\(\)|(echo|printf|print|console\.log)[ (]+(['"]%s(\\n)?['"] )?['"]?\{\}(\\n)?['"]?\)?|"""
-)
+# All that a script which does nothing may say, once its spaces, quotes and brackets are taken out.
+_IDLE = (
+    "set-e set-u set-eu set-euopipefail importsys importjson importjson,sys pass true : exit exit0 sys.exit sys.exit0 "
+    "process.exit0 cat>/dev/null cat>/dev/null2>&1 sys.stdin.read echo{} echo-n{} printf{} printf%s{} print{} "
+    "printjson.dumps{} console.log{} process.stdout.write{}"
+).split()
 
 
 def unused_scripts(survey: Survey) -> Iterator[Finding]:
     found = {path: agent for folder, agent in _hook_folders(survey).items() for path in _scripts_in(folder, MAX_DEPTH)}
     callers: dict[Path, list[Hook]] = {}
     for hook in survey.hooks:
-        for target in targets(survey, hook):
-            if target.path and not target.path.is_relative_to(survey.machine.state) and os.path.isfile(target.path):
+        for target in hook.targets:
+            if (
+                target.path
+                and not is_within(str(target.path), str(survey.machine.state))
+                and os.path.isfile(target.path)
+            ):
                 callers.setdefault(target.path, []).append(hook)
-    texts = {path: head_of(path, MAX_SCRIPT).decode(errors="replace") for path in {*found, *callers}}
-    usage = _Usage(survey, texts) if found else None
-    called = {os.path.realpath(path) for path in callers}
-    for path, text in sorted(texts.items()):
+    texts = {path: head_of(path, MAX_SCRIPT).decode(errors="replace") for path in (*found, *callers)}
+    uncalled = found.keys() - callers.keys()
+    called = {os.path.realpath(path) for path in callers} if uncalled else set[str]()
+    usage = _Usage(survey, texts) if uncalled else None
+    for path, text in texts.items():
         hooks = callers.get(path, [])
         agent = found.get(path) or hooks[0].agent.name
-        if _is_idle(text) and os.access(path, os.R_OK):
+        if _is_idle(text) and len(text) < MAX_SCRIPT and os.access(path, os.R_OK):
             message = "this script does nothing" + ", yet a hook starts it every time" * bool(hooks)
             fix = "delete it" + ", and its entries" * bool(hooks)
             yield Finding("leftover-stub", "warning", agent, path, 1, message, fix, _discard(survey, path, hooks))
-        elif usage and os.path.realpath(path) not in called and not usage.mentions(path):
+        elif usage and not hooks and os.path.realpath(path) not in called and not usage.mentions(path):
             message = "no setting and no other script here uses this script, so it never runs"
             fix = "wire it in or delete it, unless another project uses it"
             yield Finding("orphaned-script", "warning", agent, path, 1, message, fix, _discard(survey, path, []))
@@ -75,11 +82,10 @@ def _scripts_in(folder: Path, depth: int) -> Iterator[Path]:
 
 
 def _is_idle(text: str) -> bool:
-    lines = (line.strip() for line in text.splitlines())
-    statements = (
-        part.strip() for line in lines for part in ([line] if line.startswith(("#", "//")) else line.split(";"))
-    )
-    return len(text) < 4000 and all(re.fullmatch(_IDLE_LINE, statement) for statement in statements)
+    lines = (line for line in text.splitlines() if not line.lstrip().startswith(("#", "//")))
+    bare = str.maketrans("", "", " \t'\"()")
+    statements = (part.replace("\\n", "").translate(bare) for line in lines for part in line.split(";"))
+    return all(statement in _IDLE for statement in statements if statement)
 
 
 class _Usage:
@@ -123,7 +129,7 @@ def _words(text: str) -> set[str]:
 
 
 def _discard(survey: Survey, path: Path, hooks: list[Hook]) -> Repair | None:
-    sole_purpose = all(hook.file.mendable and len(survey.script(hook).commands) == 1 for hook in hooks)
+    sole_purpose = all(hook.file.mendable and len(hook.script.commands) == 1 for hook in hooks)
     if not sole_purpose or path.is_symlink() or unwritable(path) or path.stat().st_size > MAX_SIZE:
         return None
 

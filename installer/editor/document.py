@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from ...common.errors import InvalidFile
 from ...common.text import decode
+from ...common.values import Object, Trail
 
 if TYPE_CHECKING:
     from ...agents.settings import Flaw
-    from ...common.values import Object, Trail
 
 
 class Document:

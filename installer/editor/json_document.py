@@ -8,16 +8,13 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...common.errors import InvalidFile
 from ...common.text import BOM, newline_of
-from ...common.values import is_array, is_object, kind_of
+from ...common.values import Trail, is_array, is_object, kind_of
 from .document import Document
 from .scan import JSON5_LIMIT, SPACE, Node, Scan, children, read_json5
-
-if TYPE_CHECKING:
-    from ...common.values import Trail
 
 
 class JsonDocument(Document):

@@ -1,18 +1,13 @@
 """Reads JSON, with or without comments and trailing commas, and finds where each value stands."""
 
-from __future__ import annotations
-
 import json
 import re
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn
 
 from ...common.errors import InvalidFile
 from ...common.text import BOM
-from ...common.values import is_array, is_object
-
-if TYPE_CHECKING:
-    from ...common.values import Object
+from ...common.values import Object, is_array, is_object
 
 MAX_DEPTH = 100
 JSON5_LIMIT = 32 * 1024  # json5 needs seven seconds for a megabyte
@@ -27,14 +22,6 @@ _skip_space = re.compile(r"[ \t\r\n]*").match
 _decode_at = json.JSONDecoder().raw_decode
 
 
-class Member(NamedTuple):
-    key: str  # empty in a list
-    start: int
-    key_end: int
-    node: Node
-    comma: int | None
-
-
 class Node:
     """One value and its span. Its members are only scanned when they are asked for."""
 
@@ -44,7 +31,7 @@ class Node:
         self.value, self.end = _decode_at(strict, start)
 
     @cached_property
-    def members(self) -> list[Member]:
+    def members(self) -> list["Member"]:
         members: list[Member] = []
         text, keyed = self.strict, is_object(self.value)
         position = skip_space(text, self.start + 1)
@@ -57,9 +44,17 @@ class Node:
         return members
 
     @cached_property
-    def steps(self) -> dict[str | int, Member]:
+    def steps(self) -> dict[str | int, "Member"]:
         """The members by key or index. Of two with one key the last counts, as in every agent."""
         return {member.key if is_object(self.value) else i: member for i, member in enumerate(self.members)}
+
+
+class Member(NamedTuple):
+    key: str  # empty in a list
+    start: int
+    key_end: int
+    node: Node
+    comma: int | None
 
 
 def skip_space(text: str, position: int) -> int:

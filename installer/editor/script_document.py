@@ -5,7 +5,7 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from tree_sitter import Node
 
@@ -14,10 +14,8 @@ from ...common.errors import InvalidFile
 from ...common.shell.expansion import Expander
 from ...common.shell.grammar import parse, text_of
 from ...common.text import newline_of
+from ...common.values import Object, Trail
 from .document import Document
-
-if TYPE_CHECKING:
-    from ...common.values import Object, Trail
 
 _FLAGS = ("--name", "--matcher", "--command", "--timeout")
 

@@ -4,18 +4,13 @@ Appending a member and removing it again are exact inverses, in any order. That 
 back the original bytes without a copy of them.
 """
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
-from ...common.values import is_array, is_object
+from ...common.values import Trail, is_array, is_object
 from .scan import SPACE, Member, Node, Scan
 from .style import Style
-
-if TYPE_CHECKING:
-    from ...common.values import Trail
 
 Pair = tuple[str, Any]  # a key (empty in a list) and its value
 

@@ -6,14 +6,11 @@ import re
 import tomllib
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from ...common.errors import InvalidFile
 from ...common.text import BOM
+from ...common.values import Trail
 from .document import Document
-
-if TYPE_CHECKING:
-    from ...common.values import Trail
 
 
 class TomlDocument(Document):
