@@ -80,7 +80,7 @@ class Dashboard:
             for r in self.notifications
         ]
         verdicts = [_verdict(record, width) for record in self.verdicts]
-        others = sum(2 + min(len(rows), 2) for rows in (notes, verdicts) if rows)
+        others = sum(2 + min(len(rows), max(2, height // 8)) for rows in (notes, verdicts) if rows)
         rows = [
             [
                 (" ● ", views.state_of(s, now)[1]),

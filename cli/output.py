@@ -52,9 +52,18 @@ def table(header: Sequence[str], rows: Iterable[Sequence[Part]]) -> None:
     """Aligned columns. The last is never cut or wrapped, so that it can be copied."""
     lines = [[(title, "bold") for title in header]] if header else []
     lines += [[(cell, "") if isinstance(cell, str) else cell for cell in row] for row in rows]
-    widths = [min(40, max(len(text) for text, _ in column)) for column in zip(*lines, strict=True)]
+    widths = [min(40, max(_width(text) for text, _ in column)) for column in zip(*lines, strict=True)]
     for *cells, last in lines:
-        say(*((text.ljust(width) + "  ", style) for (text, style), width in zip(cells, widths, strict=False)), last)
+        padded = zip(cells, widths, strict=False)
+        say(*((text + " " * max(0, width - _width(text)) + "  ", style) for (text, style), width in padded), last)
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    from rich.cells import cell_len
+
+    return cell_len(text)
 
 
 def age(seconds: float) -> str:

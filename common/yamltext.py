@@ -109,12 +109,14 @@ def _explain(error: Exception, text: str, path: object) -> InvalidFile:
         return InvalidFile(path, problem)
     line = [*text.split("\n"), ""][int(mark.line)]
     hint = ""
-    if "alias" in str(error):
+    if line.startswith("```"):
+        problem, hint = "this is a Markdown code fence", "remove it"
+    elif "alias" in str(error):
         problem, hint = "YAML reads a leading * as an alias", 'put the value in quotes, as in "*"'
     elif "\t" in line[: mark.column + 1]:
         problem, hint = "YAML does not allow a tab here", "indent with spaces"
-    elif "\u00a0" in line:
-        problem, hint = "this line holds a no-break space", "replace it with a plain space"
+    elif ":\u00a0" in text or "\u00a0" in line:
+        problem, hint = "a no-break space stands on or before this line", "replace it with a plain space"
     elif "{{" in line or line.count(": ") > 1:
         hint = "put the value in quotes"
     return InvalidFile(path, problem, mark.line + 1, mark.column + 1, hint)

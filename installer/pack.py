@@ -185,6 +185,9 @@ def _check_fields(outline: Outline, trail: Trail, fields: Object) -> None:
         command = _scalar(outline, (*trail, "command"), fields["command"]).strip()
         # A snippet may have been copied out of a settings file, with our tag still on it.
         fields["command"] = command.rpartition(" # ")[0] if tag_of(command) else command
+        if "\u00a0" in command and not set("'\"") & set(command):
+            problem = "`command` holds a no-break space, at which a shell does not split words"
+            raise outline.error((*trail, "command"), problem, "replace it with a plain space")
         if not command:
             raise outline.error((*trail, "command"), "`command` is empty")
     if not 0 < fields.get("timeout", 1) < 1e9:

@@ -109,7 +109,7 @@ class Ledger:
         "folders": [str],
         "empty": {"*": str},
         "spare": {"*": int},
-        "placeholders": [str],
+        "placeholders": {"*": int},
         "primers": [str],
     }
 
@@ -123,7 +123,7 @@ class Ledger:
         self.folders: list[str] = record.get("folders", [])  # those that we made for it
         self.empty: dict[str, str] = record.get("empty", {})  # containers that were there, and their padding
         self.spare: dict[str, int] = record.get("spare", {})  # empty groups that an event already ended with
-        self.placeholders: list[str] = record.get("placeholders", [])  # events where we left one
+        self.placeholders: dict[str, int] = record.get("placeholders", {})  # how many we left in each event
         self.primers: list[str] = record.get("primers", [])
 
     def note_creation(self) -> None:

@@ -115,15 +115,15 @@ class Table:
                 del item[key]
             item.setdefault("hooks", [])
         ledger = self.ledger
-        del items[len(items) - max(0, _trailing_placeholders(items) - ledger.spare.get(event, 0)) :]
+        dropped = max(0, _trailing_placeholders(items) - ledger.spare.get(event, 0))
+        del items[len(items) - dropped :]
+        if (left := ledger.placeholders.pop(event, 0) + len(emptied) - dropped) > 0:
+            ledger.placeholders[event] = left
         if any(id(item) in emptied for item in items):
-            ledger.placeholders = sorted({*ledger.placeholders, event})
             self.draft.notes.append(
                 f"In {self.draft.machine.show(self.source.path)}, an empty group keeps the place of a removed one: "
                 f"{self.agent.title} trusts the hooks after it by position."
             )
-        elif items.count(PLACEHOLDER) <= ledger.spare.get(event, 0) and event in ledger.placeholders:
-            ledger.placeholders.remove(event)
 
     def _drop_if_empty(self, trail: Trail) -> None:
         document = self.document

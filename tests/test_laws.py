@@ -103,7 +103,7 @@ def foreign_hooks(path):
     }
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", sorted({*SEEDS, 146, 297}))  # these two have an empty group in the middle
 def test_any_order_of_packs_in_generated_documents(home, seed):
     rng = random.Random(seed)
     files = [home.write(name, document(rng)) for name in (CLAUDE, CODEX) if rng.random() < 0.9]

@@ -108,7 +108,14 @@ STOPPED = {
     "database-destroy": ["redis-cli -n 1 flushall"],
     "repository-host": ["gh repo delete x --yes", "gh api -X DELETE repos/x/y"],
     "package-registry": ["cargo yank --version 1.0.0"],
-    "unreadable": ["echo 'never closed", "if true; then", "echo " + "$(" * 3000],
+    "unreadable": [
+        "echo 'never closed",
+        "if true; then",
+        "echo " + "$(" * 3000,
+        "a|" * 50_000,
+        "<<E\n" * 30_000,
+        "x=$x$x;" * 9000,
+    ],
 }
 
 EVERYDAY = [

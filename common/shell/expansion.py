@@ -18,7 +18,7 @@ _HIDDEN = "".join(chr(0xF8E0 + index) for index in range(len(_SPECIAL)))
 _HIDE, _REVEAL = str.maketrans(_SPECIAL, _HIDDEN), str.maketrans(_HIDDEN, _SPECIAL)
 
 MAX_ALTERNATIVES = 64  # of one word with braces
-MAX_VALUE = 1 << 16  # of a variable, which `a=$a$a` doubles each time
+MAX_GROWTH = 4096  # of a value by expansion, since `a=$a$a` doubles it each time
 
 
 class Expander:
@@ -41,7 +41,7 @@ class Expander:
     def whole(self, node: Node) -> Word:
         """Without splitting, as in an assignment or a here-document."""
         word = self._word(self._marked(node), text_of(node))
-        return word if len(word.text) <= max(MAX_VALUE, len(word.raw)) else word.with_text(UNKNOWN)
+        return word if len(word.text) <= MAX_GROWTH + 2 * len(word.raw) else word.with_text(UNKNOWN)
 
     def _word(self, marked: str, raw: str) -> Word:
         if marked.startswith("~"):

@@ -9,6 +9,13 @@ if TYPE_CHECKING:
 UNKNOWN = "\ufffc"  # stands in a word for any part that is known only when the command runs
 
 
+MAX_STEPS = 5000  # commands and assignments
+
+
+class TooComplex(Exception):
+    pass
+
+
 class Word:
     def __init__(self, text: str, raw: str = "", glob: bool = False, sources: Sequence[Command] = ()) -> None:
         self.text = text  # after expansion and quote removal
@@ -58,6 +65,12 @@ class Script:
         self.variables: dict[str, str] = {}  # as they are at the end
         self.complete = True  # False when some of the text could not be parsed
         self.recursive = False  # a function starts copies of itself
+        self._steps = 0
+
+    def count_step(self) -> None:
+        self._steps += 1
+        if self._steps > MAX_STEPS:
+            raise TooComplex
 
 
 def split_options(words: Sequence[Word], valued: str = "", stop: bool = False) -> tuple[dict[str, Word], list[Word]]:

@@ -3,24 +3,19 @@
 from __future__ import annotations
 
 from ..folders import expand_home
-from .model import UNKNOWN, Command, Script, Word
+from .model import UNKNOWN, Command, Script, TooComplex, Word
 from .programs import SHELLS, language, resolve, wrapped
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-MAX_COMMANDS = 5000
 MAX_NESTING = 20
 
 _SYNTAX = frozenset("$`\\|&;<>(){}[]*?#!\n\r")
 _KEYWORDS = frozenset(
     ["if", "then", "else", "elif", "fi", "for", "while", "until", "do", "done", "case", "esac", "export", "function"]
 )
-
-
-class TooComplex(Exception):
-    pass
 
 
 def read(text: str | list[str], variables: Mapping[str, str], cwd: str) -> Script:
@@ -67,12 +62,14 @@ class Shell:
         return shell
 
     def assign(self, name: str, value: str) -> None:
+        self.script.count_step()
         self.variables[name] = value
         self.own_path &= name != "PATH"
 
     def run(self, command: Command, depth: int = 0) -> None:
-        if len(self.script.commands) >= MAX_COMMANDS or depth > MAX_NESTING:
+        if depth > MAX_NESTING:
             raise TooComplex
+        self.script.count_step()
         self.script.commands.append(command)
         parent = command.parent
         command.conditional, command.forgiven, command.excused = self.conditional, self.forgiven, self.excused

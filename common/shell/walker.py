@@ -8,10 +8,11 @@ from tree_sitter import Node
 
 from .expansion import Expander
 from .grammar import parse, text_of
-from .model import UNKNOWN, Command, Word
+from .model import UNKNOWN, Command, TooComplex, Word
 from .reader import Shell
 
 MAX_LOOP_VALUES = 32
+MAX_OPERATORS = 1500
 
 _EXPANSIONS = ("command_substitution", "process_substitution", "string", "expansion", "concatenation")
 
@@ -23,6 +24,9 @@ class Walker:
         self.feeders = feeders
 
     def read(self, text: str) -> None:
+        # The parser's time and memory are quadratic in these. A here-document may hold tables full of bars.
+        if text.partition("<<")[0].count("|") > MAX_OPERATORS or text.count("<<") > MAX_OPERATORS:
+            raise TooComplex
         root = parse(text)
         self.shell.script.complete &= not root.has_error
         self.walk(root)
