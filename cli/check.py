@@ -12,10 +12,10 @@ from argparse import ArgumentParser, Namespace
 
 from ..common.folders import shorten
 from ..common.redact import redact
-from ..common.shell import UNKNOWN
 from ..guard.intents import Action
 from ..guard.judge import judge
 from ..guard.policy import load_policy
+from ..guard.recording import listed
 from ..guard.scene import Scene
 from . import output
 
@@ -33,11 +33,10 @@ def run(args: Namespace) -> int:
     action = Action("Bash", "Bash", {"command": args.command}, scene)
     verdict = judge(action, policy)
     reason = verdict.reason or "No rule applies, so the agent's own permissions decide."
-    intents = list(dict.fromkeys((i.access, redact(i.path).replace(UNKNOWN, "…")) for i in action.intents))
+    intents = listed(action.intents, args.command)
     if args.json:
         fields = {"verdict": verdict.verdict, "rule": verdict.rule or None, "reason": reason}
-        found = [{"access": access, "path": path} for access, path in intents]
-        output.json(fields | {"subject": redact(verdict.subject), "intents": found})
+        output.json(fields | {"subject": redact(verdict.subject), "intents": intents})
         return 0
     output.say(
         (verdict.verdict, f"bold {output.VERDICT_STYLES[verdict.verdict]}"),
@@ -45,5 +44,5 @@ def run(args: Namespace) -> int:
     )
     output.say(reason)
     rows = [("  matched", redact(verdict.subject))] if verdict.subject else []
-    output.table((), rows + [(f"  {access}", shorten(path, scene.home)) for access, path in intents])
+    output.table((), rows + [(f"  {found['access']}", shorten(found["path"], scene.home)) for found in intents])
     return 0

@@ -125,9 +125,10 @@ class Dashboard:
         self._page = min(self._page, pages - 1)
         self.read_to_end |= not self.hidden and self._page == pages - 1 and room > 3
         shown = ["(hidden)"] if self.hidden else body[self._page * size :][:size]
-        keys = "y allow   n deny" if self.read_to_end else "n deny"
+        keys = "y allow   " * self.read_to_end + "n deny   s skip"
         keys += f"   space more ({self._page + 1}/{pages})" if pages > 1 else ""
-        title = f"{card.field('agent')} in {_name(card.field('project'))} asks to use {card.field('tool')}"
+        who = f"{card.field('agent')} {card.field('session')[:8]} in {_name(card.field('project'))}"
+        title = f"{who} asks to use {card.field('tool')}"
         footer = f"{'h show' if self.hidden else keys}   {card.seconds_left:.0f}s" + f"   {waiting - 1} more" * (
             waiting > 1
         )

@@ -1,6 +1,7 @@
 """Follow your agents in the terminal. With --approve, answer their permission requests from here.
 
-Keys: y allows and n denies the request on the card, space and b page through it, h hides it, q quits.
+Keys: y allows and n denies the request on the card, s leaves it to the agent's own dialog,
+space and b page through it, h hides it, q quits.
 
 Examples:
   hookwright live
@@ -84,6 +85,8 @@ def _loop(dashboard: Dashboard, journal: Journal, desk: Desk | None, wake: int) 
         if key in (b"y", b"n") and desk and dashboard.card and time.monotonic() >= deaf_until:
             if not dashboard.hidden and (key == b"n" or dashboard.read_to_end):
                 desk.answer(dashboard.card, allow=key == b"y")
+        elif key == b"s" and desk and dashboard.card:
+            desk.drop(dashboard.card)
         elif key:
             dashboard.press(key)
         if desk:

@@ -12,12 +12,13 @@ import os
 import time
 from argparse import ArgumentParser, Namespace
 from functools import cache
+from itertools import takewhile
 
 from ..common.folders import home_folder, is_within, shorten, state_folder
 from ..common.text import one_line
 from ..common.values import Object
 from ..journal.reader import Journal, Record
-from ..journal.timeline import FILE_CHANGE, Timeline, ToolCall, Turn
+from ..journal.timeline import Timeline, ToolCall, Turn
 from ..journal.writer import DAY, timestamp
 from . import output, views
 
@@ -32,15 +33,15 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    since = args.since or ("" if args.session else timestamp(time.time() - 7 * DAY))
+    journal = Journal(state_folder(os.environ))
+    since, until = journal.span_of(args.session) if args.session else (timestamp(time.time() - 7 * DAY), "~")
+    since = args.since or since
     is_project = cache(views.is_project)
-    timeline = Timeline(
-        record
-        for record in views.read(Journal(state_folder(os.environ)), since)
-        if (record.event == FILE_CHANGE or record.session.startswith(args.session))
-        and is_project(record.project, args.project)
-    )
-    turns, changes = timeline.turns, [] if args.session else timeline.other_changes
+    # Other sessions are read too: a change belongs to whichever call explains it best.
+    records = takewhile(lambda record: record.time[:10] <= until, views.read(journal, since))
+    timeline = Timeline(record for record in records if is_project(record.project, args.project))
+    turns = [turn for turn in timeline.turns if turn.session.startswith(args.session)]
+    changes = [] if args.session else timeline.other_changes
     if args.path:
         for turn in turns:
             turn.calls = [call for call in turn.calls if call.touches(args.path)]
@@ -58,7 +59,7 @@ def run(args: Namespace) -> int:
                 f"  {views.clock(change.time, '%Y-%m-%d %H:%M:%S')} {change.detail} {shorten(change.path, home)}"
             )
     if not turns and not changes:
-        output.say("Nothing was recorded that fits.", " --since reaches further back." if since else "")
+        output.say("Nothing was recorded that fits.", " --since reaches further back." if not args.session else "")
     return 0
 
 

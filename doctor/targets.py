@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ..common.shell import BUILTINS, UNKNOWN, Command, Word
-from ..common.shell.programs import resolve
+from ..common.shell import BUILTINS, UNKNOWN, Command, Word, resolve
 
 
 class Target(NamedTuple):

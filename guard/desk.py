@@ -19,7 +19,16 @@ from ..journal.writer import timestamp
 from .approvals import ANSWERS, SOCKET, WAIT, folder_in
 
 # After any of these, the agent's own dialog has been answered or the question is moot.
-_SETTLING = ("PostToolUse", "PostToolUseFailure", "PermissionDenied", "Stop", "StopFailure", "Interrupt", "SessionEnd")
+_SETTLING = (
+    "PostToolUse",
+    "PostToolUseFailure",
+    "PermissionDenied",
+    "Stop",
+    "StopFailure",
+    "Interrupt",
+    "SessionEnd",
+    "UserPromptSubmit",
+)
 
 
 class Card:
@@ -58,7 +67,7 @@ class Desk:
             self._cards.append(Card(self.listener.accept()[0]))
         for card in list(self._cards):
             if card.seconds_left <= 0 or (card.line in ready and not self._receive(card)):
-                self._drop(card)
+                self.drop(card)
 
     def _receive(self, card: Card) -> bool:
         """False once the hook has ended."""
@@ -76,14 +85,14 @@ class Desk:
                 record.agent,
                 record.session,
             ) and record.time >= timestamp(card.opened):
-                self._drop(card)
+                self.drop(card)
 
     def answer(self, card: Card, allow: bool) -> None:
         with suppress(OSError):
             card.line.sendall(next(word for word, meaning in ANSWERS.items() if meaning == allow))
-        self._drop(card)
+        self.drop(card)
 
-    def _drop(self, card: Card) -> None:
+    def drop(self, card: Card) -> None:
         card.line.close()
         self._cards.remove(card)
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import os
 
 from ..common.folders import expand_home
-from ..common.shell import Command, Word
+from ..common.shell import Command, Word, resolve
 from ..common.shell.model import split_options
-from ..common.shell.programs import found_by, resolve
+from ..common.shell.outputs import found_by
 from .intents import Intent, patch_intents
 
 TYPE_CHECKING = False
@@ -26,7 +26,7 @@ _SEARCHERS: dict[str, str] = {
     **dict.fromkeys(("grep", "egrep", "fgrep", "rg", "ag", "ack", "sed"), "-e -f --regexp --expression --file"),
     **dict.fromkeys(("awk", "gawk", "jq", "yq"), "-f --from-file"),
 }
-_SEARCH_OPTIONS = "-A -B -C -m -g -t -T --glob --type --include --exclude --exclude-dir"
+_SEARCH_OPTIONS = "-A -B -C -m -g -t -T --glob --type --include --exclude --exclude-dir --max-count --context"
 _NETWORK = ("curl", "wget", "http", "https", "xh", "nc", "ncat", "netcat", "telnet", "socat", "aria2c", "lynx")
 _CURL_UPLOADS = "-d --data --data-binary --data-urlencode --json -F --form -H --header -T --upload-file"
 
@@ -93,7 +93,8 @@ def _values(options: dict[str, Word], names: str) -> list[Word]:
 
 def _remove(command: Command) -> list[Use]:
     options, operands = split_options(command.words[1:])
-    return [("delete", operands, _is_recursive(options) or command.name != "rm")]
+    recursive = _is_recursive(options) or command.name != "rm"
+    return [("delete", [word], recursive or (word.glob and word.text.rpartition("/")[2] == "*")) for word in operands]
 
 
 def _find(command: Command) -> list[Use]:
@@ -101,17 +102,30 @@ def _find(command: Command) -> list[Use]:
     for before, arg in zip(["", *command.args], command.args, strict=False):
         in_action = arg.startswith(("-exec", "-ok")) or (in_action and arg not in (";", "+"))
         deletes |= arg == "-delete" and not in_action and before not in ("-name", "-iname", "-path", "-inum", "-printf")
-    return [("delete", found_by(command), True)] if deletes else []
+    only_empty_folders = "-empty" in command.args and "-type d" in " ".join(command.args)
+    return [("delete", found_by(command), not only_empty_folders)] if deletes else []
 
 
 def _search(command: Command) -> list[Use]:
-    giving = _SEARCHERS[command.name]
-    valued = {"sed": "", "awk": "-F -v", "gawk": "-F -v", "jq": "--arg", "yq": ""}.get(command.name, _SEARCH_OPTIONS)
-    options, operands = split_options(command.words[1:], f"{giving} {valued}")
-    operands = [word for word in operands if word.text]  # BSD sed's `-i ''`
+    giving, words = _SEARCHERS[command.name], command.words[1:]
+    valued = {"sed": "", "awk": "-F -v -i", "gawk": "-F -v -i", "jq": "", "yq": ""}.get(command.name, _SEARCH_OPTIONS)
+    for index in reversed([i for i, word in enumerate(words) if word.text in ("--arg", "--argjson")]):
+        del words[index : index + 3]
+    options, operands = split_options(words, f"{giving} {valued}")
+    # Neither BSD sed's `-i ''`, nor a value of --color, nor yq's subcommand is the pattern.
+    operands = [word for word in operands if word.text]
+    operands = operands[len(operands) > 2 and operands[0].text in ("never", "always", "auto", "e", "eval") :]
     files = operands if _values(options, giving) else operands[1:]
-    in_place = command.name in ("sed", "yq") and ("-i" in options or "--in-place" in options)
-    return [("write" if in_place else "read", files, False)]
+    selected = [Word(word.text.rpartition("/")[2], glob=True) for word in _values(options, "-g --glob --include")]
+    in_place = valued is not _SEARCH_OPTIONS and ("-i" in options or "--in-place" in options)
+    return [("write" if in_place else "read", [*files, *(w for w in selected if w.text[:1] != "!")], False)]
+
+
+def _git(command: Command) -> list[Use]:
+    verb, *operands = split_options(command.words[1:], "-C -c")[1] or [Word("")]
+    if verb.text == "show":
+        return [("read", [word.with_text(word.text.partition(":")[2]) for word in operands], False)]
+    return [("copy-from", operands, False)] if verb.text == "add" else []
 
 
 def _interpreter(command: Command) -> list[Use]:
@@ -128,13 +142,14 @@ def _copy(command: Command) -> list[Use]:
         return [("write", operands, False)]
     sources, targets = (operands, folder) if folder or len(operands) < 2 else (operands[:-1], operands[-1:])
     sources, targets = ([w for w in words if ":" not in w.text.partition("/")[0]] for words in (sources, targets))
-    uses: list[Use] = [("copy-from", sources, name == "mv" or _is_recursive(options) or "-a" in options)]
+    recursive = name == "mv" or _is_recursive(options) or "-a" in options
+    uses: list[Use] = [("copy-from", sources, recursive)]
     for target in targets:
         into = (
             folder or target.text.endswith("/") or len(sources) > 1 or os.path.isdir(resolve(target.text, command.cwd))
         )
         names = [os.path.basename(word.text.rstrip("/")) for word in sources] if into else []
-        uses.append(("copy-to", [target.with_text(f"{target.text}/{name}") for name in names] or [target], False))
+        uses.append(("copy-to", [target.with_text(f"{target.text}/{name}") for name in names] or [target], recursive))
         if name == "rsync" and any(option.startswith("--del") for option in options) and "-n" not in options:
             uses.append(("delete", [target], True))
     return [*uses, ("move", sources, True)] if name == "mv" else uses
@@ -147,7 +162,7 @@ def _tar(command: Command) -> list[Use]:
     options, operands = split_options(words, "-f --file -C --directory --exclude -T -X")
     folders, archive = _values(options, "-C --directory"), _values(options, "-f --file")
     if _values(options, "-x --extract"):
-        return [("read", archive, False), ("write", folders, False)]
+        return [("read", archive, False), ("write", folders or [Word(".")], False)]
     if not _values(options, "-c -r -u --create --append"):
         return [("read", archive, False)]
     members = [word.with_text(os.path.join(folders[0].text, word.text)) for word in operands] if folders else operands
@@ -181,7 +196,7 @@ def _curl(command: Command) -> list[Use]:
             uses.append(("copy-from", [word.with_text(value)], False))
         elif value.startswith(("@", "-d@")) or "=@" in value:
             uses.append(("copy-from", [word.with_text(value.partition("@")[2].partition(";")[0])], False))
-        elif flag in ("--output", "--output-document", "-o" if command.name == "curl" else "-O") and value:
+        elif flag in ("--output", "--output-document", *(["-o"] if command.name == "curl" else ["-O", "-P"])) and value:
             uses.append(("write", [word.with_text(value)], False))
         elif value.startswith("file://"):
             uses.append(("read", [word.with_text(value[7:])], False))
@@ -219,6 +234,7 @@ _USES: dict[str, Callable[[Command], list[Use]]] = {
     **dict.fromkeys(("curl", "wget", "http", "xh"), _curl),
     **dict.fromkeys(("aws", "gsutil", "gcloud", "rclone", "docker", "kubectl"), _cloud_copy),
     "find": _find,
+    "git": _git,
     "tar": _tar,
     "dd": _dd,
     "unzip": _by_option(write="-d"),

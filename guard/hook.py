@@ -73,10 +73,20 @@ def _read_payload() -> tuple[Object, str]:
     if len(data) > MAX_PAYLOAD:
         return {}, f"its payload is over {MAX_PAYLOAD // MEGABYTE} MB"
     try:
-        payload = loads(data.removeprefix(b"\xef\xbb\xbf"))
+        payload = loads(_without_half_characters(data.removeprefix(b"\xef\xbb\xbf")))
     except ValueError:
         return {}, "its payload is not valid JSON"
     return (payload, "") if is_object(payload) else ({}, "its payload is not an object")
+
+
+def _without_half_characters(data: bytes) -> bytes:
+    """JavaScript leaves half an emoji where it cuts text, and jiter refuses the whole payload for that."""
+    if b"\\ud" not in data:
+        return data
+    import re
+
+    escapes = rb"\\\\|\\ud[89ab]\w\w\\ud[c-f]\w\w|(\\ud[89a-f]\w\w)"
+    return re.sub(escapes, lambda match: rb"\ufffd" if match[1] else match[0], data)
 
 
 def _check(agent: agents.Agent, call: Call, scene: Scene, problem: str) -> tuple[Verdict, list[Intent]]:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from ..common import shell
 from ..common.folders import expand_home
-from ..common.shell.programs import language, resolve
+from ..common.shell import resolve
+from ..common.shell.programs import language
 from ..common.values import as_array, as_object, as_text, is_object
 
 TYPE_CHECKING = False
@@ -18,11 +19,11 @@ _FILE_TOOLS = {
     **dict.fromkeys(("Write", "Edit", "MultiEdit", "NotebookEdit"), "write"),
     "Delete": "delete",
 }
-_PATH_KEYS = ("file_path", "path", "notebook_path", "absolute_path", "target_file")
+_PATH_KEYS = ("file_path", "path", "notebook_path", "absolute_path", "target_file", "source", "destination")
 _PATCH_TOOLS = ("apply_patch", "ApplyPatch")
 _PATCH_HEADERS = {"Add File": "write", "Update File": "write", "Delete File": "delete", "Move to": "write"}
 # Tools that we do not know, from MCP servers above all, are taken at their name's word.
-_VERBS = {"delete": "delete", "remove": "delete", "write": "write", "edit": "write", "read": "read"}
+_VERBS = {"delete": "delete", "remove": "delete", "write": "write", "edit": "write", "move": "write", "read": "read"}
 
 
 class BadInput(Exception):
@@ -66,7 +67,7 @@ class Action:
             paths = [fields[key] for key in _PATH_KEYS if fields.get(key) is not None]
             for path in map(_text, paths + as_array(fields.get("paths"))):
                 self.intents.append(Intent(access, self._resolve(path), spelling=path))
-        if kind == "Grep" and (names := as_text(fields.get("glob") or fields.get("include"))):
+        if kind == "Grep" and (names := as_text(fields.get("glob") or fields.get("include")))[:1] not in ("", "!"):
             self.intents.append(Intent("read", self._resolve(names.rpartition("/")[2]), glob=True))
         if kind == "WebFetch" or "url" in fields:
             from .file_commands import fetches
@@ -95,7 +96,10 @@ class Action:
                     self.readable = readable
             # Another machine's files are not ours to protect, but a whole tree is worth a question anywhere.
             remote = command.parent is not None and command.parent.remote
-            self.intents += [i for i in intents if not remote or (i.access == "delete" and i.recursive)]
+            trees = [
+                Intent("delete", shell.UNKNOWN + i.path, True) for i in intents if i.access == "delete" and i.recursive
+            ]
+            self.intents += trees if remote else intents
 
 
 def _text(value: object) -> str:
@@ -110,7 +114,13 @@ def patch_text(given: object) -> str:
 
 
 def patch_headers(patch: str) -> list[str]:
-    return [line.strip() for line in patch.split("\n") if line.lstrip().startswith("*** ") and ": " in line]
+    headers: list[str] = []
+    for line in patch.split("\n"):
+        # Within an update, an indented line is context.
+        line = line if headers and headers[-1].startswith(("*** Update", "*** Move")) else line.lstrip()
+        if line.startswith("*** ") and ": " in line:
+            headers.append(line.strip())
+    return headers
 
 
 def patch_intents(patch: str, cwd: str) -> Iterator[Intent]:

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import os
 
-from ..common.shell import UNKNOWN, Command
-from ..common.shell.programs import language, resolve
+from ..common.shell import UNKNOWN, Command, resolve
+from ..common.shell.programs import language
 from ..common.values import Object
 from .file_commands import saved_files
 from .intents import Action, Intent
 from .patterns import Arguments, covers, lies_under, matches
 from .policy import Policy
+from .scene import Scene
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -54,9 +55,11 @@ class _Case:
         self.by_name: dict[str, list[tuple[Command, Arguments]]] = {}
         for command in action.commands:
             if not command.function:
-                self.by_name.setdefault(command.name.partition(".")[0], []).append((command, Arguments(command)))
+                self.by_name.setdefault(command.name.partition(".")[0].partition("@")[0], []).append(
+                    (command, Arguments(command))
+                )
         distinct = {(i.access, i.path, i.recursive, i.spelling[:1]): i for i in action.intents if i.access != "fetch"}
-        self.files = [(intent, _names(intent)) for intent in distinct.values()]
+        self.files = [(intent, _names(intent, self.scene)) for intent in distinct.values()]
 
     def subjects(self, rule: Object) -> Iterator[str]:
         """Everything in the call that the rule applies to."""
@@ -68,7 +71,7 @@ class _Case:
         if "code_from" in rule:
             yield from self._code_sources(rule["code_from"])
         for pattern in rule.get("hosts", ()):
-            yield from (i.path for i in action.intents if i.access == "fetch" and matches(pattern, i.path))
+            yield from (i.path for i in action.intents if i.access == "fetch" and matches(pattern.lower(), i.path))
         yield from (action.tool for pattern in rule.get("tools", ()) if matches(pattern, action.tool))
         for name in rule.get("built_in", ()):
             if action.forks_forever if name == "fork-bomb" else not action.readable:
@@ -139,7 +142,7 @@ def _says(command: Command, pattern: str) -> bool:
     return any(re.search(pattern, text, re.IGNORECASE) for text in texts)
 
 
-def _names(intent: Intent) -> list[str]:
+def _names(intent: Intent, scene: Scene) -> list[str]:
     """The names that an intent's file goes by: the real one first, then as written, then what a glob finds."""
     path = intent.path
     if path.startswith(UNKNOWN) or len(path) > 4096:
@@ -147,7 +150,9 @@ def _names(intent: Intent) -> list[str]:
     # Deleting a link leaves its target alone, unless a slash leads into it.
     removes_link = intent.access in ("delete", "move") and not intent.spelling.endswith("/")
     folder, name = os.path.split(path)
-    real = os.path.join(os.path.realpath(folder), name) if removes_link else os.path.realpath(path)
+    real = (
+        os.path.join(scene.real(folder), name) if removes_link or not os.path.islink(path) else os.path.realpath(path)
+    )
     names = [path if path.startswith(("/dev/", "/proc/")) else real, path]
     if intent.glob:
         names.append(os.path.normpath(path.replace("*", "")))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from ..common.folders import main_checkout, project_root
 from ..common.shell import Command
 
 TYPE_CHECKING = False
@@ -84,9 +85,21 @@ class Arguments:
 
     def _is(self, word: str, operand: str) -> bool:
         choices = word.split("|")
-        if "<file>" in choices and os.path.isfile(os.path.join(self.cwd, operand)):
+        return any(self._is_pathspec(operand) if c == "<pathspec>" else matches(c, operand) for c in choices)
+
+    def _is_pathspec(self, operand: str) -> bool:
+        """Whether git would take a word for files. It prefers a branch of the same name."""
+        is_file_name = "/" not in operand and operand.partition(".")[2].isalpha()
+        if not ("*" in operand or is_file_name or os.path.lexists(os.path.join(self.cwd, operand))):
+            return False
+        git = f"{main_checkout(project_root(self.cwd, ''))}/.git"
+        if os.path.isfile(f"{git}/refs/heads/{operand}"):
+            return False
+        try:
+            with open(f"{git}/packed-refs", "rb") as refs:
+                return os.fsencode(f" refs/heads/{operand}\n") not in refs.read()
+        except OSError:
             return True
-        return any(matches(choice, operand) for choice in choices)
 
     def _has_flag(self, word: str) -> bool:
         for choice in word.split("|"):

@@ -16,7 +16,7 @@ _LISTS = (*_CONDITIONS, "access", "except")
 _KEYS = ("id", "verdict", "reason", "enabled", "text", "recursive", *_LISTS)
 _CHOICES = {
     "access": ("read", "copy", "write", "delete", "move", "chmod"),
-    "where": ("inside", "outside", "whole", "unknown"),
+    "where": ("project", "temporary", "whole", "outside", "unknown"),
     "built_in": ("unreadable", "fork-bomb"),
 }
 

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from ..common.shell.model import UNKNOWN
-from ..common.values import Object
-from ..journal.scrub import FIELD_LIMIT, scrub_input, scrub_text
+from ..common.values import Object, as_text, dig
+from ..journal.scrub import FIELD_LIMIT, scrub_input, scrub_paths, scrub_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -39,13 +39,18 @@ def describe(agent: Agent, call: Call, scene: Scene, verdict: Verdict | None, in
         from .intents import recordable
 
         given = recordable(agent.tool_kind(call.tool), call.input)
-        distinct = list(dict.fromkeys((intent.access, intent.path) for intent in intents))[:MAX_INTENTS]
         fields |= {
             "cwd": scene.cwd,
             "input": scrub_input(given),
-            "intents": [{"access": a, "path": scrub_text(p.replace(UNKNOWN, "…"), FIELD_LIMIT)} for a, p in distinct],
+            "intents": listed(intents, as_text(dig(call.input, "command"))),
             "verdict": verdict.verdict,
             "rule": verdict.rule,
             "reason": scrub_text(verdict.reason, FIELD_LIMIT),
         }
     return fields
+
+
+def listed(intents: list[Intent], command: str) -> list[Object]:
+    distinct = list(dict.fromkeys((intent.access, intent.path) for intent in intents))[:MAX_INTENTS]
+    paths = scrub_paths([path.replace(UNKNOWN, "…") for _, path in distinct], command if distinct else "")
+    return [{"access": access, "path": path} for (access, _), path in zip(distinct, paths, strict=True)]

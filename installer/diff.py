@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from ..common.errors import InvalidFile
 from ..common.machine import Machine
-from ..common.redact import MASK, is_secret_name, redact
+from ..common.redact import MASK, is_secret, redact
 from ..common.text import BOM, decode, visible
 from .plan import Change
 
@@ -104,4 +104,4 @@ def _is_secret_value(previous: str, line: str) -> bool:
     name = previous.strip()
     if not name.endswith(":") and not (name.startswith('"--') and name.endswith('",')):
         return False
-    return is_secret_name(name.strip('",:'))
+    return is_secret(name.strip('",:'), line.strip(' \t",'))

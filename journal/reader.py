@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Any
 
 from ..common.errors import Refusal
-from ..common.quickjson import loads
+from ..common.quickjson import dumps, loads
 from ..common.values import Object
 from .writer import VERSION, day_files, folder_in
 
@@ -69,7 +70,8 @@ class Journal:
         earliest = _PREFIX + since.encode()
         for path in self.files(since):
             with open(path, "rb") as file:
-                file.seek(self._offsets.get(path, 0))
+                done = self._offsets.get(path, 0)
+                file.seek(done if done <= os.fstat(file.fileno()).st_size else 0)  # it may have been begun anew
                 while lines := file.readlines(1 << 20):
                     unfinished = b"" if lines[-1].endswith(b"\n") else lines.pop()
                     self._offsets[path] = file.tell() - len(unfinished)
@@ -95,6 +97,12 @@ class Journal:
             pass
         self.bad_lines += bool(line.strip())
         return None
+
+    def span_of(self, session: str) -> tuple[str, str]:
+        """The first and the last day on which a session whose id starts like that appears."""
+        needle = b'"session":' + dumps(session)[:-1]
+        days = [os.path.basename(path)[:10] for path in self.files() if needle in Path(path).read_bytes()]
+        return (days[0], days[-1]) if days else ("~", "")
 
     def last_seen(self, agents: list[str], days: int = 31) -> dict[str, str]:
         """When each agent last appears, searching the latest days backwards without parsing them."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..common.redact import MASK, is_secret_name, redact
+from ..common.redact import MASK, is_secret, redact, secrets_in
 from ..common.text import cut
 from ..common.values import is_array, is_object
 
@@ -25,10 +25,20 @@ def scrub_text(text: str, limit: int = TEXT_LIMIT) -> str:
     return cut(redact(text[:window])[:-_MARGIN] + "…", limit)
 
 
+def scrub_paths(paths: list[str], command: str) -> list[str]:
+    """Paths that were taken from a command. One may be a secret that only its place in the command gives away."""
+    if secrets := [secret for secret in secrets_in(command) if len(secret) >= 4][:MAX_ITEMS]:
+        import re
+
+        known = re.compile("|".join(map(re.escape, sorted(secrets, key=len, reverse=True))), re.IGNORECASE)
+        paths = [known.sub(MASK, path) for path in paths]
+    return [scrub_text(path, FIELD_LIMIT) for path in paths]
+
+
 def scrub_input(value: object, name: str = "", depth: int = 0) -> object:
-    if name in _CONTENT and depth == 1:
+    if name in _CONTENT:
         return f"({len(value):,} characters)" if isinstance(value, str) else "(not recorded)"
-    if is_secret_name(name) and value is not None and not isinstance(value, bool):
+    if value is not None and not isinstance(value, bool) and is_secret(name, value if isinstance(value, str) else ""):
         return MASK
     if isinstance(value, str):
         return scrub_text(value, COMMAND_LIMIT if name == "command" and depth == 1 else FIELD_LIMIT)

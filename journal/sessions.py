@@ -22,7 +22,8 @@ class Session:
         self.turns_ended = 0
         self.tools: list[tuple[str, str]] = []  # in flight: call id and name
         self._main = "waiting"  # the state of the main agent alone
-        self._subagents: set[str] = set()
+        self._subagents: dict[str, bool] = {}  # and whether each began in this turn
+        self._asker = ""  # the subagent whose request is open
         self._background = 0
         self._ending: str = ""  # of a turn whose subagents or tasks still run
 
@@ -34,8 +35,11 @@ class Session:
         self.last_heard, self.project = record.time, record.project or self.project
         self._follow_tools(record)
         self._follow_helpers(record)
-        if record.event in ("UserPromptSubmit", "PreToolUse") and not record.subagent:
+        resumed = record.event == "SessionStart" and self._main == "ended"
+        if resumed or (record.event in ("UserPromptSubmit", "PreToolUse") and not record.subagent):
             self.turn = self._ending = ""
+        if record.event == "PermissionRequest" or record.stopped:
+            self._asker = record.subagent
         if ending := _ending(record):
             self._ending = ending
             self._main = "ended" if self._main == "ended" else ending  # an agent that exits reports the two at once
@@ -43,7 +47,7 @@ class Session:
             self._main = self._state_after(record) or self._main
         if record.event == "SessionEnd" and not (self.turn or self._ending):
             self._ending = "ended"  # in the middle of a turn
-        busy = bool(self._subagents or self._background)
+        busy = bool(self._subagents or self._background) and self._ending != "question"  # that needs you now
         if self._ending and not busy:
             self.turn, self._ending, self.tools = self._ending, "", []
             self._main = "ended" if self._main == "ended" else self.turn
@@ -68,8 +72,12 @@ class Session:
                 return "denied"
             case "PermissionAnswer":
                 return "working" if record.detail == "allow" else "denied"
+            case "Notification" if record.detail == "idle_prompt":
+                return "" if self.turn or self._ending or self._main == "question" else "waiting"
             case "Notification" if self._main != "question" and not self.turn:
-                return _NOTIFICATIONS.get(record.detail, "waiting" if record.detail == "idle_prompt" else "")
+                return _NOTIFICATIONS.get(record.detail, "")
+            case _ if self._main == "approval" and record.subagent not in ("", self._asker):
+                return ""  # others work on while one waits
             case "UserPromptSubmit" | "PreToolUse" | "PostToolUse" | "PostToolUseFailure" | "SubagentStart":
                 return "" if self.turn else "working"
             case _:
@@ -81,19 +89,25 @@ class Session:
             self.tools = [*self.tools[-20:], call]
         elif record.event in ("PostToolUse", "PostToolUseFailure", "PermissionDenied") and call in self.tools:
             self.tools.remove(call)
+        elif record.event == "PermissionAnswer" and record.detail == "deny":
+            self.tools = self.tools[:-1]  # a request has no call id
         elif record.event in ("UserPromptSubmit", "Stop") and not record.subagent:
             self.tools = []
 
     def _follow_helpers(self, record: Record) -> None:
         if record.event == "SubagentStart":
-            self._subagents.add(record.subagent)
+            self._subagents[record.subagent] = True
+        elif record.event == "UserPromptSubmit" and not record.subagent:
+            self._subagents = dict.fromkeys(self._subagents, False)
         elif record.event == "SubagentStop" and record.subagent in self._subagents:
-            self._subagents.remove(record.subagent)
+            del self._subagents[record.subagent]
             self._background = max(0, self._background - 1)
         elif record.event == "Stop":
+            # One from an earlier turn that the agent no longer lists was interrupted, which no event tells.
+            self._subagents = {name: new for name, new in self._subagents.items() if new or record.background}
             self._background = record.background
         elif record.event in ("Interrupt", "StopFailure", "SessionEnd"):
-            self._subagents, self._background = set(), 0
+            self._subagents, self._background = {}, 0
 
 
 def _ending(record: Record) -> str:

@@ -65,7 +65,11 @@ class Timeline:
                 changes.append(record)
             else:
                 self._add(record)
-        calls = [call for turn in self.turns for call in turn.calls if call.outcome != "stopped"] if changes else []
+        calls = (
+            [call for turn in self.turns for call in turn.calls if call.outcome not in ("stopped", "denied")]
+            if changes
+            else []
+        )
         calls.sort(key=lambda call: call.record.time)
         starts = [call.record.time for call in calls]
         self.other_changes: list[Record] = []
@@ -96,6 +100,8 @@ class Timeline:
             ):
                 call.end, call.outcome = record.time, _OUTCOMES[event]
                 turn.running.remove(call)
+        elif event == "PermissionAnswer" and record.detail == "deny" and turn.running:
+            turn.running.pop().outcome = "denied"  # a request has no call id
         elif event in ("Stop", "SessionEnd", *_ENDINGS):
             turn.answer, turn.ending = record.text, _ENDINGS.get(event, record.ending)
             turn.close(record.time)

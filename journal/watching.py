@@ -31,6 +31,7 @@ from .timeline import FILE_CHANGE
 
 BATCH = 0.1  # seconds; saving a file raises several events, and git is asked once for all of them
 
+_NET_CHANGE = {("created", "deleted"): "", ("created", "modified"): "created", ("deleted", "created"): "modified"}
 _WRITES: list[type[FileSystemEvent]] = [
     FileCreatedEvent,
     FileModifiedEvent,
@@ -69,7 +70,7 @@ def record_changes(
     """Journals which files change under the roots, never what is in them, until it is interrupted."""
     events: queue.SimpleQueue[tuple[float, FileSystemEvent]] = queue.SimpleQueue()
     state = os.path.realpath(machine.state)
-    with observing(roots, lambda event: event.is_directory or events.put((time.time(), event))):
+    with observing(roots, lambda event: events.put((time.time(), event))):
         ready()
         while True:
             batch = [events.get()]
@@ -92,20 +93,18 @@ def _changes(batch: list[tuple[float, FileSystemEvent]]) -> dict[str, tuple[floa
     """What became of each file, and when it was first touched."""
     changes: dict[str, tuple[float, str]] = {}
     for moment, event in batch:
-        moved = [(event.src_path, "deleted"), (event.dest_path, "created")]
-        for name, kind in moved if event.event_type == "moved" else [(event.src_path, event.event_type)]:
-            first, was = changes.get(path := os.fsdecode(name), (moment, ""))
-            if (was, kind) == ("created", "deleted"):  # an editor's temporary file
-                del changes[path]
-            elif path:
-                changes[path] = (
-                    first,
-                    "modified"
-                    if (was, kind) == ("deleted", "created")
-                    else was
-                    if kind == "modified" and was
-                    else kind,
-                )
+        # Of a folder that is moved out of sight, this is all that we hear.
+        if event.is_directory and event.event_type != "deleted":
+            continue
+        source = os.fsdecode(event.src_path)
+        steps = [(source, event.event_type)]
+        if event.event_type == "moved":  # editors save by renaming a temporary file over the old one
+            saved = changes.get(source, (0, ""))[1] == "created"
+            steps = [(source, "deleted"), (os.fsdecode(event.dest_path), "modified" if saved else "created")]
+        for path, kind in steps:
+            first, was = changes.pop(path, (moment, ""))
+            if path and (net := _NET_CHANGE.get((was, kind), kind)):
+                changes[path] = first, net
     return changes
 
 

@@ -21,7 +21,7 @@ rules:
     verdict: deny
     reason: This changes hook settings or hookwright's own files. Tell the user what to change, and let them do it.
     access: [write, delete, move, chmod]
-    paths: [<agent-settings>, $HOOKWRIGHT_HOME/, "*/.hookwright"]
+    paths: [<agent-settings>, $HOOKWRIGHT_HOME, "*/.hookwright"]
 
   - id: weaken-guard
     verdict: deny
@@ -33,8 +33,6 @@ rules:
       - hookwright install ... shadow|mode=shadow
       - hookwright live --approve
       - pip|pip3|pipx|uv|brew ... uninstall|remove ... hookwright
-      - python* -m pip uninstall ... hookwright
-      - python* -m hookwright*
 
   - id: change-hooks
     verdict: ask
@@ -52,12 +50,13 @@ rules:
     paths:
       - "*/.ssh"
       - "*/.gnupg"
-      - "*/.aws"
-      - "*/.azure"
+      - "*/.aws/credentials"
+      - ~/.aws
+      - ~/.azure
       - "*/.config/gcloud"
-      - ~/.kube/config
+      - ~/.kube
       - ~/.docker/config.json
-      - ~/.config/gh/hosts.yml
+      - ~/.config/gh
       - ~/.cargo/credentials*
       - ~/.gem/credentials
       - ~/.terraform.d/credentials*
@@ -68,6 +67,7 @@ rules:
       - ~/.claude/.credentials.json
       - ~/.codex/auth.json
       - ~/.gemini/oauth_creds.json
+      - /run/secrets
       - /etc/shadow
       - /etc/gshadow
       - /etc/ssh/*_key
@@ -81,7 +81,7 @@ rules:
       - .pypirc
       - .git-credentials
       - .vault-token
-    except: ["*.pub", known_hosts*, authorized_keys, "*/.ssh/config", "*/.aws/config"]
+    except: ["*.pub", "*.md", known_hosts*, authorized_keys, "*/.ssh/config", ~/.aws/config, ~/.config/gh/config.yml]
 
   - id: secret-files
     verdict: ask
@@ -91,6 +91,7 @@ rules:
       - .env
       - .env.*
       - "*.env"
+      - .dev.vars
       - "*.pem"
       - "*.key"
       - "*.p12"
@@ -106,6 +107,7 @@ rules:
       - "*sample*"
       - "*template*"
       - "*.tpl"
+      - "*.d.ts"
       - "*.dist"
       - "*.defaults"
       - "*.schema"
@@ -125,6 +127,8 @@ rules:
       - gh auth status -t|--show-token
       - gcloud auth ... print-access-token|print-identity-token
       - aws configure export-credentials
+      - aws configure get *secret*|*token
+      - kubectl config view --raw
       - aws secretsmanager get-secret-value
       - az account get-access-token
       - gpg --export-secret-*
@@ -164,6 +168,7 @@ rules:
     reason: This changes git's own files, which hold the project's history and hooks. Use git's commands instead.
     access: [write, delete, move]
     paths: ["*/.git"]
+    where: [project, whole, outside, unknown]
     except: ["*/.git/*.lock", "*/.git/info/exclude", "*/.git/*_MSG", "*/.git/COMMIT_EDITMSG", "*/node_modules"]
 
   - id: startup-files
@@ -216,7 +221,7 @@ rules:
       - chmod u+s|+s|4755
     access: chmod
     recursive: true
-    where: [outside, unknown]
+    where: [whole, outside, unknown]
 
   - id: write-outside
     verdict: ask
@@ -233,10 +238,10 @@ rules:
       - git reset --ha*|--me*
       - git clean -f|--fo* !-n
       - git checkout -f|--force
-      - git checkout * --|--pathspec-from-file|-p|--patch|--ours|--theirs
-      - git checkout .|./*|*/|<file>
-      - git checkout * <file>
-      - git checkout * * !-b|-B|-t|--track|--orphan|--conflict
+      - git checkout * --|--pathspec-from-file|-p|--patch !--ours|--theirs
+      - git checkout .|./*|*/|<pathspec> !--ours|--theirs|-b|-B
+      - git checkout * <pathspec> !--ours|--theirs|-b|-B
+      - git checkout * * !-b|-B|-t|--track|--orphan|--conflict|--ours|--theirs
       - git switch -f|--force|--discard-changes
       - git restore * !-S|--staged
       - git restore -W|--worktree|-p|--patch|--pathspec-from-file !-S|--staged
@@ -260,10 +265,12 @@ rules:
 
   - id: git-lose-commits
     verdict: ask
-    reason: This can make commits or stashed work unreachable. Use the form that checks first, or ask the user.
+    reason: This can lose commits, stashed work or one side of a merge. Use the form that checks first, or ask the user.
     commands:
       - git stash drop|clear
-      - git branch -D|-M
+      - git checkout --ours|--theirs
+      - git branch -D
+      - git branch -M * *
       - git branch -f|--force
       - git tag -d|--delete
       - git reflog expire|delete
@@ -348,6 +355,7 @@ rules:
       - kubectl|oc replace --force
       - kubectl|oc apply --prune
       - kubectl|oc scale --replicas=0
+      - kubectl|oc scale ... 0 --replicas
       - helm uninstall|delete|del|rollback
       - kind|minikube|k3d|argocd|flux ... delete|uninstall
 
@@ -381,10 +389,12 @@ rules:
       - pg_restore -c|--clean
       - mongorestore --drop
       - prisma migrate reset
+      - pnpm|yarn|bun prisma migrate reset
       - prisma db push --force-reset|--accept-data-loss
       - supabase db reset
       - rails|rake db:drop*|db:reset|db:purge
       - python* *manage.py flush|reset_db
+      - manage.py|django-admin flush|reset_db
       - php artisan migrate:fresh|migrate:reset|db:wipe
 
   - id: repository-host
@@ -393,6 +403,7 @@ rules:
     commands:
       - gh|glab * delete|delete-*|archive|transfer
       - gh repo edit --visibility
+      - curl ... DELETE ... *//api.github.com/*
       - gh|glab api ... DELETE|delete
       - gh|glab api -XDELETE|--method=DELETE
 

@@ -11,6 +11,27 @@ from hookwright.journal.scrub import scrub_input, scrub_text
 
 S = "Zq8xW3vT7bN1mK5pR9dF"  # stands for a secret
 SECRETS = [
+    f"printf 'A=1\\nghp_{S}'",
+    f'api_key: str = "{S}"',
+    f"Authorization: ApiKey {S}",
+    f"**Password:** {S}",
+    f'password = b"{S}"',
+    f'auth=("bob", "{S}")',
+    f"PASSWORD=ab,c&{S}",
+    f"postgres://me@example.com:a/{S}@db",
+    f"KEY={S}",
+    f"DB_PASS_PROD={S}",
+    f'API_KEY="${{API_KEY:-{S}}}"',
+    f'{{"token": ["{S}"]}}',
+    f'{{"name":"DB_PASSWORD","value":"{S}"}}',
+    f"curl -su {S}: x",
+    f"curl -b 'session={S}' x",
+    f"keytool -storepass {S}",
+    f"IDENTIFIED BY '{S}'",
+    f"gh secret set API_KEY --body {S}",
+    f"echo {S} | docker login --password-stdin",
+    f"<password>{S}</password>",
+    f"https://example.com/?a=1&sig={S}",
     f"ghp_{S}{S}",
     f"sk-ant-api03-{S}",
     f"xoxb-{S}",
@@ -47,6 +68,18 @@ SECRETS = [
     f"Cookie: a=b; session={S}",
 ]
 HARMLESS = [
+    'grep -rn "password=" src/ | grep -v "test"',
+    "Tests pass: 42 of 42.",
+    'git commit -m "auth: fix login"',
+    "find . -name '*mysql*' -print",
+    "curl -s h; date -u +%H:%M:%S",
+    "http://localhost:3000?email=a@example.com",
+    "StrictHostKeyChecking=no",
+    "docker run -p3306:3306 mysql",
+    "pytest test_login.py -p no:cacheprovider",
+    "def f(token: str, b)",
+    "Basic TypeScript/JavaScript",
+    "src/token.py:12:import x",
     "git commit -m 'fix the token parser'",
     "max_tokens=4096",
     "TOKEN=$GITHUB_TOKEN",
@@ -94,8 +127,8 @@ def a_turn(home):
     home.fire("PostToolUseFailure", tool_name="Bash", tool_use_id="1", error=f"Exit code 1\n{S}")
     home.fire("PreToolUse", tool_name="Write", tool_use_id="2", tool_input={"file_path": "a.py", "content": S})
     home.fire("PostToolUse", tool_name="Write", tool_use_id="2", tool_response=S)
-    home.bash("cat .env")
-    home.fire("Stop", last_assistant_message=f"Done with ghp_{S}{S}.")
+    home.bash(f"cat .env; wget --password {S} example.com")
+    home.fire("Stop", last_assistant_message=f"Done with ghp_{S}{S}. 😀 \\ud83d \ud83d")
     home.fire(
         "PreToolUse",
         "codex",
@@ -107,7 +140,9 @@ def a_turn(home):
 
 def test_no_secret_reaches_the_disk(home, a_turn):
     files = [path for path in home.state.rglob("*") if path.is_file()]
-    assert [path for path in files if S.encode() in path.read_bytes() or path.stat().st_mode & 0o077] == []
+    assert [
+        path for path in files if S.lower().encode() in path.read_bytes().lower() or path.stat().st_mode & 0o077
+    ] == []
     assert [record["v"] for record in home.records()] == [1] * 8
 
 
@@ -143,7 +178,7 @@ def test_the_report_holds_no_input_unless_asked(home, a_turn):
 
 
 def test_fixtures_replay_until_the_policy_changes(home, a_turn):
-    home.bash("cat .env", session_id="again")
+    home.bash(f"cat .env; wget --password {S} example.com", session_id="again")
     for _ in range(2):
         home.run("fixtures", "--out", "cases", "--max", "3")
     assert [json.loads(path.read_text())["verdict"] for path in sorted((home.cwd / "cases").iterdir())] == [

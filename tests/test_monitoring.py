@@ -44,6 +44,16 @@ STORY = [
     ("UserPromptSubmit", {"prompt": "more"}, "working", None),
     ("Stop", {"background_tasks": [{}]}, "working", None),
     ("Stop", {"last_assistant_message": "Log in, then tell me."}, "waiting", None),
+    ("UserPromptSubmit", {"prompt": "again"}, "working", None),
+    ("SubagentStart", {"agent_id": "lost"}, "working", None),
+    ("PermissionRequest", BASH, "approval", None),
+    ("PostToolUse", BASH | {"agent_id": "lost"}, "approval", None),
+    ("UserPromptSubmit", {"prompt": "never mind"}, "working", None),
+    ("Stop", {"background_tasks": [{}], "last_assistant_message": "Which port do you want?"}, "question", None),
+    ("UserPromptSubmit", {"prompt": "any"}, "working", None),
+    ("Stop", {"background_tasks": [{}]}, "working", None),
+    ("Notification", {"notification_type": "idle_prompt"}, "working", None),
+    ("Stop", {"background_tasks": []}, "done", None),
     ("StopFailure", {"error": "rate_limit"}, "failed", None),
     ("Interrupt", {"reason": "stop"}, "interrupted", None),
     ("Interrupt", {"reason": "permission_denied"}, "denied", None),
@@ -230,6 +240,10 @@ def test_a_card_goes_with_its_hook_or_its_sessions_next_result(home, desk):
     hook = request(home, "echo two")
     desk.expect("echo two")
     home.fire("PostToolUse", **BASH)
+    assert not answer_to(hook)
+    hook = request(home, "echo three")
+    desk.expect("echo three")
+    desk.send("s")
     assert not answer_to(hook)
 
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from tree_sitter import Node
 
 from .grammar import text_of
 from .model import UNKNOWN, Command, Word
-from .programs import output_of
+from .outputs import output_of
 
 # Quoted characters are swapped for private ones, so that the later steps see only the unquoted.
 _SPECIAL = " \t\n*?[{},~"
@@ -24,9 +24,15 @@ MAX_GROWTH = 4096  # of a value by expansion, since `a=$a$a` doubles it each tim
 class Expander:
     """Expands one word. `run` reads the commands of a substitution, and returns them."""
 
-    def __init__(self, variables: dict[str, str], run: Callable[[Node | str], list[Command]]) -> None:
+    def __init__(
+        self,
+        variables: dict[str, str],
+        run: Callable[[Node | str], list[Command]],
+        origins: Mapping[str, Sequence[Command]],
+    ) -> None:
         self.variables = variables
         self.run = run
+        self.origins = origins
         self.sources: list[Command] = []
 
     def fields(self, nodes: Sequence[Node]) -> list[Word]:
@@ -112,6 +118,7 @@ class Expander:
     def _variable(self, node: Node) -> str:
         parts = [child for child in node.children if child.type not in ("$", "${", "}")]
         value = self.variables.get(text_of(parts[0]), UNKNOWN) if parts else UNKNOWN
+        self.sources += self.origins.get(text_of(parts[0]), ())[:32] if parts else ()
         if len(parts) < 2:
             return value
         operator = text_of(parts[1])
@@ -145,4 +152,5 @@ def _ansi_c(text: str) -> str:
             return chr(int(code[1:], 16))
         return chr(int(code, 8)) if code[0] in "01234567" else {"n": "\n", "t": "\t"}.get(code, code)
 
-    return re.sub(r"\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|[0-7]{1,3}|.)", replace, text)
+    text = re.sub(r"\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|[0-7]{1,3}|.)", replace, text)
+    return text.partition("\0")[0].encode(errors="replace").decode()

@@ -2,6 +2,7 @@
 
 import re
 from importlib.machinery import ExtensionFileLoader, PathFinder
+from itertools import takewhile
 from typing import cast
 
 from tree_sitter import Language, Node, Parser
@@ -22,11 +23,46 @@ def _language() -> Language:
 _LANGUAGE = _language()
 
 
+INLINE = "\ufffb"  # opens the "file name" that stands for a here-document: see `_simplified`
+
+# Valid shell that the grammar rejects, and what says the same to it.
+_SIMPLER = (
+    (r"<<<[ \t]*", f"< {INLINE}"),
+    (r"(?<![^\s;&|(])\[ ", "test "),
+    (r"(?<=[\d ])<>", ">"),
+    (r"(?<![$\w])[!@+?*]\([^()\s]*\)", "*"),
+    (r"\b(fi|done|esac) +(?=(?:fi|done|esac)\b)", r"\1; "),
+)
+
+
 def parse(text: str) -> Node:
-    if "\\" in text:
-        # The grammar joins a line that opens with a backslash (`\rm`) to the command before it.
-        text = re.sub(r"\n\\(?=\w)", "\n", text)
     return Parser(_LANGUAGE).parse(text.encode(errors="replace")).root_node
+
+
+def parse_leniently(text: str) -> Node:
+    """Works around the grammar's gaps, at the price of positions that no longer fit the text."""
+    if "\\" in text:
+        text = re.sub(r"\n\\(?=\w)", "\n", text)  # it joins a line that opens with `\rm` to the command before
+    root = parse(text.replace("time { ", "{ "))
+    simpler = parse(_simplified(text)) if root.has_error else root
+    return root if simpler.has_error else simpler
+
+
+def _simplified(text: str) -> str:
+    """The grammar allows little on the line of a here-document, so each becomes a redirect from a quoted word."""
+    lines = iter(text.split("\n"))
+
+    def inline(match: re.Match[str]) -> str:
+        body = "".join(f"{line}\n" for line in takewhile(lambda line: line.lstrip("\t") != match[2], lines))
+        quoted = "'" + body.replace("'", "'\\''") + "'" if match[1] else '"' + body.replace('"', '\\"') + '"'
+        return f"< {INLINE}{quoted}"
+
+    result: list[str] = []
+    for line in lines:
+        for pattern, replacement in _SIMPLER:
+            line = re.sub(pattern, replacement, line)
+        result.append(re.sub(r"""<<-?[ \t]*(['"\\]?)([A-Za-z_][\w.-]*)['"]?""", inline, line))
+    return "\n".join(result)
 
 
 def text_of(node: Node) -> str:

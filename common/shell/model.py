@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
@@ -63,6 +65,7 @@ class Script:
     def __init__(self) -> None:
         self.commands: list[Command] = []
         self.variables: dict[str, str] = {}  # as they are at the end
+        self.origins: dict[str, Sequence[Command]] = {}  # the commands whose output each was set to
         self.complete = True  # False when some of the text could not be parsed
         self.recursive = False  # a function starts copies of itself
         self._steps = 0
@@ -100,3 +103,11 @@ def split_options(words: Sequence[Word], valued: str = "", stop: bool = False) -
                     break
                 options[f"-{letter}"] = word
     return options, [*operands, *rest]
+
+
+def resolve(path: str, cwd: str) -> str:
+    """An absolute path, or one that starts with UNKNOWN."""
+    if path.startswith(UNKNOWN):
+        return path
+    resolved = os.path.normpath(os.path.join(cwd, path))
+    return "/" + resolved.lstrip("/") if resolved.startswith("/") else f"{UNKNOWN}/{resolved.lstrip(UNKNOWN + '/')}"

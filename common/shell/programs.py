@@ -1,11 +1,9 @@
-"""What well-known programs do with their arguments: which command they run, which script, what they print."""
+"""What well-known programs do with their arguments: which command they run, or which script."""
 
 from __future__ import annotations
 
-import os
-
-from ..folders import project_root
-from .model import UNKNOWN, Command, Word, split_options
+from .model import UNKNOWN, Command, Word, resolve, split_options
+from .outputs import found_by, output_of
 
 SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "ash", "fish")
 BUILTINS = frozenset(
@@ -49,8 +47,8 @@ _RUNNERS = {
     **dict.fromkeys(("bundle exec", "npm exec", "pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx"), ""),
     "conda run": "-n --name -p --prefix",
 }
-_CONTAINER_OPTIONS = "-e --env -u --user -w --workdir -n --namespace -c --container --context"
-_REMOTE = ("docker exec", "podman exec", "kubectl exec", "docker-compose exec", "docker compose exec")
+_CONTAINER_TOOLS = ("docker", "podman", "nerdctl", "docker-compose", "kubectl", "oc")
+_CONTAINER_OPTIONS = "-e --env -u --user -w --workdir -n --namespace -c --container --context -f --file -p -H"
 _SSH_OPTIONS = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
 
 # Interpreters: (options that give the program itself, other options with a value).
@@ -85,17 +83,17 @@ def wrapped(command: Command, variables: dict[str, str]) -> list[Command]:
         return [_inner(command, words) for words in _find_actions(command)]
     if name in _WRAPPERS:
         return _unwrap(command, variables)
-    for length in (1, 2, 3):
+    for length in (1, 2):
         phrase = " ".join([name, *(word.text for word in args[: length - 1])])
         if phrase in _RUNNERS:
             return _run_in_environment(command, args[length - 1 :], _RUNNERS[phrase])
-        if phrase in _REMOTE:
-            command.remote = True
-            rest = split_options(args[length - 1 :], _CONTAINER_OPTIONS, stop=True)[1][1:]
-            return [_inner(command, split_options(rest, _CONTAINER_OPTIONS, stop=True)[1], UNKNOWN)]
+    if name in _CONTAINER_TOOLS:
+        return _run_in_container(command)
     if name == "ssh":
         command.remote = True
-        command.code = _joined(split_options(args, _SSH_OPTIONS, stop=True)[1][1:])
+        command.code = _joined(split_options(args, _SSH_OPTIONS, stop=True)[1][1:]) or _input(command, variables)
+    elif name == "git" and command.args[:2] == ["submodule", "foreach"]:
+        command.code = _joined(split_options(args[2:], stop=True)[1])
     elif name == "watch" and len(words := split_options(args, "-n --interval", stop=True)[1]) > 1:
         return [_inner(command, words)]
     elif name in ("eval", "watch"):
@@ -103,14 +101,14 @@ def wrapped(command: Command, variables: dict[str, str]) -> list[Command]:
     elif name == "trap":
         command.code = _joined(args[:1])
     elif name in ("su", "script"):
-        command.code = split_options(args, "-c --command")[0].get("-c")
+        command.code = split_options(args, "-c --command")[0].get("-c") or _input(command, variables)
     elif name == "parallel":
         template = split_options(args, "-j --jobs -n -N", stop=True)[1]
         end = next((i for i, word in enumerate(template) if word.text.startswith(":::")), len(template))
         items = template[end + 1 :] or [Word(UNKNOWN)]
         return [_inner(command, _filled(template[:end], "{}", items))]
     elif language(command):
-        _find_program(command, variables)
+        return _find_program(command, variables)
     return []
 
 
@@ -135,6 +133,8 @@ def _unwrap(command: Command, variables: dict[str, str]) -> list[Command]:
         command.code = _joined([options["-S"], *words])
         return []
     own_path = command.name not in ("sudo", "doas")
+    if not own_path and not words:  # `sudo -i` is a shell
+        command.code = _input(command, variables)
     while words and (words[0].text == "-" or (words[0].text.partition("=")[0].isidentifier() and "=" in words[0].text)):
         own_path &= not words.pop(0).text.startswith("PATH=")
     if command.name == "xargs" and words:
@@ -170,12 +170,32 @@ def _run_in_environment(command: Command, args: list[Word], valued: str) -> list
     return [inner]
 
 
-def _find_program(command: Command, variables: dict[str, str]) -> None:
+def _run_in_container(command: Command) -> list[Command]:
+    def shift(words: list[Word]) -> tuple[str, list[Word]]:
+        first, *rest = split_options(words, _CONTAINER_OPTIONS, stop=True)[1] or [Word("")]
+        return first.text, rest
+
+    verb, words = shift(command.words[1:])
+    in_compose = "compose" in (verb, command.name[-7:])
+    verb, words = shift(words) if verb == "compose" else (verb, words)
+    if verb != "exec" and not (verb == "run" and in_compose):
+        return []
+    command.remote = True
+    return [_inner(command, split_options(shift(words)[1], _CONTAINER_OPTIONS, stop=True)[1], UNKNOWN)]
+
+
+def _input(command: Command, variables: dict[str, str]) -> Word | None:
+    if command.stdin or not command.feeders:
+        return command.stdin
+    return Word(output_of(command.feeders[-1], variables), sources=command.feeders)
+
+
+def _find_program(command: Command, variables: dict[str, str]) -> list[Command]:
     args = command.words[1:]
     if command.name in SHELLS:
         options, operands = split_options(args, "-o -O --rcfile", stop=True)
         if "-n" in options:  # only checks the syntax
-            return
+            return []
         command.code = operands[0] if "-c" in options and operands else None
         operands = [] if "-s" in options or "-c" in options else operands
     elif command.name in ("source", "."):
@@ -185,42 +205,21 @@ def _find_program(command: Command, variables: dict[str, str]) -> None:
         if language(command) in ("pwsh", "powershell"):
             args = [word for word in args if word.text[:1] != "-" or word.text in f"{inline} {valued}".split()]
         options, operands = split_options(args, f"{inline} {valued}", stop=True)
-        if "-m" in options:
-            return
+        if "-m" in options and language(command) == "python":
+            module = _inner(command, args[args.index(options["-m"]) :] if options["-m"] in args else [])
+            module.own_path = False
+            return [module]
         command.code = next((options[flag] for flag in inline.split() if flag in options), None)
         if command.name in ("bun", "deno") and operands:
             # Their first operand may as well be a subcommand, or a task in package.json.
             operands = [word for word in operands[:8] if word.text.endswith(SCRIPT_SUFFIXES)]
             if not operands:
-                return
-    if command.code:
-        return
-    if operands and operands[0].text not in ("-", "/dev/stdin"):
+                return []
+    if not command.code and operands and operands[0].text not in ("-", "/dev/stdin"):
         command.script = operands[0]
-    elif command.stdin:
-        command.code = command.stdin
-    elif command.feeders:
-        command.code = Word(output_of(command.feeders[-1], variables), sources=command.feeders)
-
-
-def find_roots(command: Command) -> list[Word]:
-    roots: list[Word] = []
-    for word in command.words[1:]:
-        if word.text in ("-H", "-L", "-P"):
-            continue
-        if word.text[:1] in "-(!":
-            break
-        roots.append(word)
-    return roots or [Word(".")]
-
-
-def found_by(command: Command) -> list[Word]:
-    """What a `find` yields, as patterns. With no test of the name, that is all that lies under its roots."""
-    args = command.args
-    tests = ("-name", "-iname", "-path", "-regex")
-    named = [args[i + 1] for i, arg in enumerate(args[:-1]) if arg in tests and args[i - 1] not in ("!", "-not")]
-    names = [name.rpartition("/")[2] for name in named] or ["*"]
-    return [Word(f"{root.text}/{name}", glob=True) for root in find_roots(command) for name in names[:8]]
+    else:
+        command.code = command.code or _input(command, variables)
+    return []
 
 
 def _find_actions(command: Command) -> list[list[Word]]:
@@ -237,40 +236,3 @@ def _find_actions(command: Command) -> list[list[Word]]:
     found = found_by(command) if actions else []
     filled = [_filled(action, "{}", found) if any("{}" in w.text for w in action) else action for action in actions]
     return [[Word(word.text, word.raw, "*" in word.text) for word in action] for action in filled]
-
-
-def output_of(command: Command, variables: dict[str, str]) -> str:
-    """What a command prints, where that follows from its words."""
-    args = command.args
-    operands = [arg for arg in args if not arg.startswith("-")]
-    match command.name:
-        case "echo":
-            return " ".join(args[1:] if args[:1] in (["-n"], ["-e"]) else args)
-        case "printf" if args:
-            return (" ".join(args[1:]) if args[0].startswith("%s") else args[0]).replace("\\n", "\n")
-        case "cat" if command.stdin and not operands:
-            return command.stdin.text
-        case "pwd":
-            return command.cwd
-        case "which" | "command" if len(operands) == 1 and (command.name == "which" or "-v" in args):
-            return operands[0]
-        case "dirname" if operands:
-            return os.path.dirname(operands[0]) or (UNKNOWN if UNKNOWN in operands[0] else ".")
-        case "realpath" | "readlink" if operands:
-            return resolve(operands[0], command.cwd)
-        case "mktemp":
-            return f"/tmp/tmp.{UNKNOWN}"
-        case "find":
-            return "\n".join(word.text for word in found_by(command))
-        case "git" if args == ["rev-parse", "--show-toplevel"] and UNKNOWN not in command.cwd:
-            return project_root(command.cwd, variables.get("HOME", ""))
-        case _:
-            return UNKNOWN
-
-
-def resolve(path: str, cwd: str) -> str:
-    """An absolute path, or one that starts with UNKNOWN."""
-    if path.startswith(UNKNOWN):
-        return path
-    resolved = os.path.normpath(os.path.join(cwd, path))
-    return "/" + resolved.lstrip("/") if resolved.startswith("/") else f"{UNKNOWN}/{resolved.lstrip(UNKNOWN + '/')}"

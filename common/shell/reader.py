@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from ..folders import expand_home
-from .model import UNKNOWN, Command, Script, TooComplex, Word
-from .programs import SHELLS, language, resolve, wrapped
+from .model import UNKNOWN, Command, Script, TooComplex, Word, resolve
+from .programs import SHELLS, language, wrapped
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Mapping, Sequence
 
 MAX_NESTING = 20
 
@@ -46,14 +46,16 @@ class Shell:
         self.forgiven = False
         self.excused = False
 
-    def read(self, text: str) -> None:
+    def read(self, text: str, feeders: Sequence[Command] = ()) -> None:
         words = _plain_words(text, self.variables.get("HOME", UNKNOWN))
         if words is None:
             from .walker import Walker
 
-            Walker(self).read(text)
+            Walker(self, feeders).read(text)
         elif words:
-            self.run(Command(words, self.variables["PWD"], self.parent))
+            command = Command(words, self.variables["PWD"], self.parent)
+            command.feeders = feeders
+            self.run(command)
 
     def subshell(self) -> Shell:
         shell = Shell(self.script, dict(self.variables), self.parent)
@@ -107,7 +109,7 @@ class Shell:
             after = command.words[command.words.index(code) + 1 :] if code in command.words else []
             shell.variables |= {str(index): word.text for index, word in enumerate(after)}
             shell.variables["@"] = " ".join(word.text for word in after[1:])
-        shell.read(code.text)
+        shell.read(code.text, () if code.sources is command.feeders else command.feeders)
 
 
 def _plain_words(text: str, home: str) -> list[Word] | None:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from tree_sitter import Node
 
 from .expansion import Expander
-from .grammar import parse, text_of
+from .grammar import INLINE, parse_leniently, text_of
 from .model import UNKNOWN, Command, TooComplex, Word
 from .reader import Shell
 
@@ -27,7 +27,7 @@ class Walker:
         # The parser's time and memory are quadratic in these. A here-document may hold tables full of bars.
         if text.partition("<<")[0].count("|") > MAX_OPERATORS or text.count("<<") > MAX_OPERATORS:
             raise TooComplex
-        root = parse(text)
+        root = parse_leniently(text)
         self.shell.script.complete &= not root.has_error
         self.walk(root)
 
@@ -118,7 +118,7 @@ class Walker:
         variable, body = node.child_by_field_name("variable"), node.child_by_field_name("body")
         values = [word.text for word in self._words(node.children_by_field_name("value"))]
         if variable and body:
-            for value in values if 0 < len(values) <= MAX_LOOP_VALUES else [UNKNOWN]:
+            for value in values if 0 < len(values) <= MAX_LOOP_VALUES and len(self.commands) < 500 else [UNKNOWN]:
                 self.shell.assign(text_of(variable), value)
                 self._branches([body])
 
@@ -132,8 +132,9 @@ class Walker:
 
     def _assign(self, node: Node) -> None:
         name, value = node.named_children[0], node.child_by_field_name("value")
-        text = self._expander().whole(value).text if value else ""
-        self.shell.assign(text_of(name), UNKNOWN if node.children[1].type == "+=" else text)
+        word = self._expander().whole(value) if value else Word("")
+        self.shell.script.origins[text_of(name)] = word.sources
+        self.shell.assign(text_of(name), UNKNOWN if node.children[1].type == "+=" else word.text)
 
     def _test(self, node: Node) -> None:
         def leaves(node: Node) -> list[Node]:
@@ -168,12 +169,10 @@ class Walker:
         if node.type == "herestring_redirect":
             command.stdin = self._expander().whole(node.named_children[-1])
         elif node.type == "file_redirect":
-            operator = next((child.type for child in node.children if not child.is_named), "")
-            targets = node.children_by_field_name("destination")
-            for word in self._words(targets[:1]):
-                if not (operator.endswith("&") and (word.text.isdigit() or word.text == "-")):
-                    command.redirects.append((operator, word))
-            arguments += targets[1:]
+            target, *extra = node.children_by_field_name("destination") or [None]
+            arguments += filter(None, extra)
+            if target:
+                self._open(next((child.type for child in node.children if not child.is_named), ""), target, command)
         else:
             literal = False
             arguments += (extra := node.children_by_field_name("argument"))
@@ -187,6 +186,15 @@ class Walker:
                 elif child not in extra:
                     followers.append(child)
 
+    def _open(self, operator: str, target: Node, command: Command) -> None:
+        if text_of(target).startswith(INLINE):
+            word = self._expander().whole(target)
+            command.stdin = word.with_text(word.text[1:])
+            return
+        for word in self._words([target]):
+            if not (operator.endswith("&") and (word.text.isdigit() or word.text == "-")):
+                command.redirects.append((operator, word))
+
     def _words(self, nodes: Sequence[Node]) -> list[Word]:
         groups: list[list[Node]] = []
         for node in nodes:
@@ -199,7 +207,7 @@ class Walker:
         return [word for group in groups for word in self._expander().fields(group)]
 
     def _expander(self) -> Expander:
-        return Expander(self.shell.variables, self._substitution)
+        return Expander(self.shell.variables, self._substitution, self.shell.script.origins)
 
     def _substitution(self, code: Node | str) -> list[Command]:
         start, shell = len(self.commands), self.shell.subshell()

@@ -151,7 +151,11 @@ class _Diagnosis:
         target, chain = self.target, [self.target.command]
         while chain[-1].parent:
             chain.append(chain[-1].parent)
-        others = (t for t in self.siblings if t is not target and (t.command not in chain or t.is_script))
+        others = (
+            t
+            for t in self.siblings
+            if t is not target and (t.command not in chain or t.is_script) and t.command.own_path
+        )
         worthless = all(other.path is not None and is_gone(other.path) for other in others)
         speaks = any(c.name in ("echo", "printf") and not c.conditional for c in self.hook.script.commands)
         variables = set(re.findall(r"\$\{?(\w+)", target.word.raw)) - {"HOME", self.hook.agent.project_variable}

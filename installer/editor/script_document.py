@@ -135,7 +135,7 @@ def _words(command: Node) -> list[str]:
     if not text_of(command).startswith(("hook", "exit", "return")):
         return []
     # HOME stays a variable, for the reader of the hook's own command to fill in.
-    expander = Expander({"HOME": "$HOME"}, lambda _: [])
+    expander = Expander({"HOME": "$HOME"}, lambda _: [], {})
     return [expander.whole(node).text for node in command.named_children]
 
 
