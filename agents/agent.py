@@ -40,6 +40,7 @@ class Agent(Dialect):
     rejects_duplicate_keys = False
 
     fails_closed = False  # a hook that fails blocks the tool
+    blocks_on_exit_1 = False  # even one that says nothing
     runs_duplicates = True
     trusts_by_position = False
     lock_suffix = ""  # it locks a settings file by making a folder of that name plus this

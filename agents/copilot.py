@@ -38,13 +38,14 @@ class Copilot(Agent):
     tools = same_names("Bash Read Write Edit")
     shape = "either"
     handlers = {
-        "command": {"command": str, "bash": str, "powershell": str, "exec": str, "timeoutSec": float},
+        "command": {"command": str, "bash": str, "powershell": str, "exec": str, "cwd": str, "timeoutSec": float},
         "prompt": {"prompt": str, "timeoutSec": float},
         "http": {"url": str, "headers": dict, "timeoutSec": float},
     }
     timeout_key = "timeoutSec"
     matcher_syntax = "names"
     fails_closed = True
+    blocks_on_exit_1 = True
 
     def event_named(self, native: str) -> str | None:
         return _OTHER_SPELLINGS.get(native) or super().event_named(native[:1].upper() + native[1:])

@@ -37,7 +37,7 @@ _ASSIGNED = (
     rf"(?:(?i:bearer|basic|token|bot|apikey) ++)?{_VALUE}"
     r"""|>(?P<element>[^<\n]++)</|",\s*+"value":\s*+"(?P<pair>[^"\n]++)"""
 )
-_FOLLOWING = rf"[ \t]++(?:(?:--body|-b)[ =])?(?![-<>|=:&]){_VALUE}"
+_FOLLOWING = rf"""(?:[ \t]++|", ?(?="[^-]))(?:(?:--body|-b)[ =])?(?![-<>|=:&]){_VALUE}"""
 
 # Each pattern is compiled only once one of its hints occurs, which keeps `re` off the usual path.
 # All of them match in linear time: quantifiers are possessive or bounded, and start at a word's edge.

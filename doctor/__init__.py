@@ -39,4 +39,14 @@ def plan_fixes(findings: Iterable[Finding], *, machine: Machine | None = None) -
 
 def _findings(survey: Survey) -> list[Finding]:
     findings = [finding for check in CHECKS for finding in check(survey)]
+    # Mending an entry's shape would set off a hook that is known to block.
+    blocking = [found for found in findings if found.blocks and not found.certain]
+    harmful = {("miscased-event", f.file, f.event) for f in blocking} | {
+        ("missing-group", f.file, f.subject) for f in blocking
+    }
+    for found in findings:
+        if found.repair and not harmful.isdisjoint(
+            (found.code, found.file, key) for key in (found.event, found.subject)
+        ):
+            found.repair.certain = False
     return sorted(findings, key=lambda found: (LEVELS.index(found.level), str(found.file), found.line or 0))

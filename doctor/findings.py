@@ -19,6 +19,7 @@ class Finding(NamedTuple):
     repair: Repair | None = None
     event: str | None = None
     packs: tuple[str, ...] = ()  # those that it affects
+    blocks: bool = False  # when the hook runs, its failure holds the agent up
     subject: str = ""  # tells apart findings that would otherwise read alike, as in a minified file
 
     @property

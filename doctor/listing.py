@@ -29,7 +29,9 @@ def list_hooks(*, machine: Machine | None = None) -> list[Listed]:
 
 def _listed(hook: Hook) -> Listed:
     entry, handler = hook.entry, hook.entry.handler
-    what = entry.command or next(filter(None, (as_text(handler.get(key)) for key in ("url", "prompt", "tool"))), "")
+    what = entry.command or next(
+        filter(None, (as_text(handler.get(key)) for key in ("exec", "powershell", "url", "prompt", "tool"))), ""
+    )
     command = redact(" ".join([what, *map(str, as_array(handler.get("args")))]))
     matcher = None if entry.matcher is None else str(entry.matcher)
     place = hook.source.path, hook.line

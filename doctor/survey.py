@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cached_property
+from pathlib import Path
 
 from .. import agents
 from ..agents import Agent, layout
@@ -41,7 +42,14 @@ class Loaded:
         self.fatal = next((flaw for flaw in self.flaws if flaw.effect != "entry"), None)
         self.hooks = [Hook(self, entry, owner(entry, self.source, receipts)) for entry in table.entries()]
         self.variables: dict[str, str] = {}  # those that its hooks start with
+        self._programs: dict[str, Path | None] = {}
         self.flaw_at = {flaw.trail: flaw for flaw in self.flaws}
+
+    def which(self, program: str) -> Path | None:
+        """With the PATH that its hooks get, which the agent's settings may set."""
+        if program not in self._programs:
+            self._programs[program] = self.table.draft.machine._replace(env=self.variables).which(program)
+        return self._programs[program]
 
     @cached_property
     def mendable(self) -> bool:
@@ -56,7 +64,8 @@ class Loaded:
         self, code: str, level: str, where: Trail | int, message: str, fix: str, repair: Repair | None = None
     ) -> Finding:
         line = where if isinstance(where, int) else self.document.line(where)
-        repair = repair if repair and self.mendable else None
+        if repair and not self.mendable:
+            repair, fix = None, f"{fix} (hookwright does not edit this file)"
         return Finding(
             code,
             level,
@@ -94,8 +103,29 @@ class Hook:
             text = [self.entry.command, *map(str, as_array(handler["args"]))]
             for name in (agent.project_variable, *self.source.variables):
                 text = [word.replace(f"${{{name}}}", variables[name]) for word in text]
-        machine = self.file.table.draft.machine
-        return shell.read(text, variables, str(agent.hook_folder(self.source, machine) or machine.project))
+        return shell.read(text, variables, str(self.fixed_folder or self.file.table.draft.machine.project))
+
+    @property
+    def fixed_folder(self) -> Path | None:
+        """Where it starts, if that is not wherever the agent happens to be."""
+        machine, given = self.file.table.draft.machine, self.entry.handler.get("cwd")
+        if isinstance(given, str) and "cwd" in self.agent.handlers["command"]:
+            return machine.project / given
+        return self.agent.hook_folder(self.source, machine)
+
+    def wanders(self, target: Target) -> bool:
+        """Whether the file that it names depends on where the agent is."""
+        moved = target.command.cwd != str(self.file.table.draft.machine.project)
+        moves = moved or self.fixed_folder or any(command.name in ("cd", "pushd") for command in self.script.commands)
+        return target.path is not None and not target.word.text.startswith("/") and not moves
+
+    @property
+    def identity(self) -> str:
+        return repr((self.entry.trail, self.entry.handler))
+
+    @property
+    def is_conditional(self) -> bool:
+        return self.entry.trail in self.file.document.conditional
 
     @cached_property
     def targets(self) -> list[Target]:
@@ -115,9 +145,7 @@ class Hook:
 
     def finding(self, code: str, level: str, message: str, fix: str, repair: Repair | None = None) -> Finding:
         found = self.file.finding(code, level, self.line, message, fix, repair)
-        return found._replace(
-            event=self.entry.event, packs=packs_of([self]), subject=repr((self.entry.trail, self.entry.handler))
-        )
+        return found._replace(event=self.entry.event, packs=packs_of([self]), subject=self.identity)
 
     def removal(self, certain: bool) -> Repair:
         # In a file that is ignored, removing the culprit would switch all its other hooks on.
@@ -132,7 +160,6 @@ def packs_of(hooks: list[Hook]) -> tuple[str, ...]:
 class Survey:
     def __init__(self, machine: Machine) -> None:
         self.machine, self.draft = machine, Draft(machine)
-        self.which = cache(machine.which)
         self.state_error: HookwrightError | None = None
         try:
             self.receipts = all_receipts(self.draft)

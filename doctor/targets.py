@@ -23,10 +23,6 @@ class Target(NamedTuple):
     def is_known(self) -> bool:
         return self.path is not None or (self.word.known and "/" not in self.word.text and not self.is_script)
 
-    @property
-    def is_relative(self) -> bool:
-        return self.path is not None and not self.word.text.startswith("/")
-
 
 def targets_in(commands: list[Command]) -> Iterator[Target]:
     for command in commands:
@@ -36,7 +32,11 @@ def targets_in(commands: list[Command]) -> Iterator[Target]:
         if program.text not in BUILTINS:
             yield Target(command, program, _path(program, command) if "/" in program.text else None)
         if command.script and command.script.text != "/dev/null":
-            yield Target(command, command.script, _path(command.script, command))
+            path = _path(command.script, command)
+            if path and command.name in ("node", "tsx") and is_gone(path):  # these try some suffixes
+                tried = (Path(f"{path}{suffix}") for suffix in (".js", ".json", ".node", ".ts"))
+                path = next((other for other in tried if not is_gone(other)), path)
+            yield Target(command, command.script, path)
 
 
 def _path(word: Word, command: Command) -> Path | None:

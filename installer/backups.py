@@ -108,6 +108,8 @@ def _stage(draft: Draft, backup: Backup) -> None:
         data = read_if_present(copy) if file["copy"] else None
         if stored.checksum(data) != file["before"]:
             raise InvalidFile(copy, "this copy is missing or damaged", hint="name another backup")
+        if data is None and path.is_symlink():
+            raise Refusal(f"{path} has become a link since that run created it", "use `hookwright uninstall` instead")
         if file["role"] == "file" and stored.checksum(draft.read(path)) not in (file["after"], file["before"]):
             draft.notes.append(f"{machine.show(path)} has changed since that run, and this undoes those changes too.")
         draft.write(path, data, file["role"], file["mode"] or None)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from ..common.errors import InvalidFile
 from ..common.machine import Machine
-from ..common.redact import MASK, is_secret, redact
+from ..common.redact import MASK, is_secret, redact, secrets_in
 from ..common.text import BOM, decode, visible
 from .plan import Change
 
@@ -29,7 +29,13 @@ def describe(change: Change, machine: Machine) -> Iterator[str]:
     else:
         yield f"--- {'/dev/null' if change.before is None else name}"
         yield f"+++ {'/dev/null' if change.after is None else name}"
-        yield from _hunks(_lines(change.before), _lines(change.after))
+        old, new = _lines(change.before), _lines(change.after)
+        # A stub repeats its values, and only one of the places may give a secret away as one.
+        secrets = {secret for line in old + new for secret in secrets_in(line)} if change.role == "stub" else ()
+        for line in _hunks(old, new):
+            for secret in (secret for secret in secrets if len(secret) >= 4):
+                line = line.replace(secret, MASK)
+            yield line
 
 
 def _lines(data: bytes | None) -> list[str]:
@@ -54,8 +60,8 @@ def _hunks(old: list[str], new: list[str]) -> Iterator[str]:
         yield f"@@ -{done + bool(sizes[0])},{sizes[0]} +{start + bool(sizes[1])},{sizes[1]} @@"
         for a, b, c, d in edits:
             yield from (" " + _shown(old, index) for index in range(done, a))
-            yield from ("-" + _shown(old, index, new[c:d][:1]) for index in range(a, b))
-            yield from ("+" + _shown(new, index, old[a:b][:1]) for index in range(c, d))
+            yield from ("-" + _shown(old, index, new[c : min(d, c + 1)]) for index in range(a, b))
+            yield from ("+" + _shown(new, index, old[a : min(b, a + 1)]) for index in range(c, d))
             done = b
         yield from (" " + _shown(old, index) for index in range(done, done + trail))
 

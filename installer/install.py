@@ -10,14 +10,13 @@ from ..common.errors import Refusal
 from ..common.folders import expand_home
 from ..common.machine import Machine
 from ..common.text import listing, suggest
-from . import stored
 from .loaded import own_sources, readable_tables
 from .ownership import tag_of
-from .pack import Pack
-from .pack_folder import stage_files, stage_stub
+from .pack import File, Pack
+from .pack_folder import stage_folder
 from .placeholders import fill, stable_path
 from .plan import Draft, Plan
-from .receipts import Place, Receipt, load_receipt, save_receipt
+from .receipts import STUB, Place, Receipt, load_receipt, save_receipt
 from .rendering import Renderer, Rendering
 from .stub import chosen_values, stub_text
 from .wiring import Wiring
@@ -38,7 +37,7 @@ def plan_install(
     With `check`, the plan only shows drift and is not for applying. In a project, only the project's own files
     count then, since CI has no others.
     """
-    machine, agents = machine or Machine.detect(), list(agents)
+    machine, agents = machine or Machine.detect(), [agents] if isinstance(agents, str) else list(agents)
 
     def plan() -> Plan:
         install = Install(Draft(machine), pack, scope, find_programs=not check)
@@ -52,11 +51,16 @@ def plan_install(
 
 
 def plan_refresh(pack: Pack, *, scope: str = "user", machine: Machine | None = None) -> Plan:
-    """Upgrades and mends a pack where it is installed. Where the user has uninstalled it, it stays out."""
+    """Upgrades and mends a pack where it is installed.
+
+    Where the user has uninstalled it, it stays out, and their edits last until the pack itself changes.
+    """
     machine = machine or Machine.detect()
 
     def plan() -> Plan:
-        install = Install(Draft(machine), pack, scope)
+        draft = Draft(machine)
+        receipt = load_receipt(draft, Place.of(pack.name, scope, machine).receipt(machine))
+        install = Install(draft, pack, scope, keep_edits=receipt is not None and receipt.pack == pack.data)
         install.draft.summary = f"{pack.name} is not installed."
         if install.installed:
             install.stage()
@@ -76,7 +80,7 @@ class Install:
         self.place = place = Place.of(pack.name, scope, draft.machine)
         receipt = load_receipt(draft, place.receipt(self.machine))
         values = {} if receipt else chosen_values(draft.read(place.stub(self.machine)))
-        self.before = receipt or Receipt(place, {}, "", "", False, values, {}, [], {}, [])
+        self.before = receipt or Receipt(place, {}, "", False, values, {}, {}, {}, [])
         self.wiring = Wiring(draft, pack, self.before, keep_edits)
         self.installed = [name for name in self.before.agents if name in registry.NAMES]
         if not receipt or scope != "user":  # a teammate may have added an agent
@@ -117,22 +121,19 @@ class Install:
         pack, before = self.pack, self.before
         programs = self._programs(renderer) if self.find_programs else before.programs
         cases = {case: command for rendering in renderings for case, command in rendering.cases.items()}
-        stub = stub_text(renderer, cases, chosen, programs) if cases else None
-        present = stored.checksum(self.draft.read(self.place.stub(self.machine)))
-        stage_files(self.draft, self.place, pack.files, before.files)
-        if not self.keep_edits or present in ("", before.stub_checksum):
-            stage_stub(self.draft, self.place, stub)
-        files = sorted({*before.files, *pack.files})
-        return Receipt(
-            self.place, pack.data, pack.text, stored.checksum(stub), pack.ready, chosen, programs, files, {}, []
-        )
+        files = dict(pack.files)
+        if cases:
+            files[STUB] = File(stub_text(renderer, cases, chosen, programs), executable=True)
+        checksums = stage_folder(self.draft, self.place, files, before.files, self.keep_edits)
+        return Receipt(self.place, pack.data, pack.text, pack.ready, chosen, programs, checksums, {}, [])
 
     def _values(self, given: Mapping[str, str]) -> dict[str, str]:
         variables = self.pack.vars
         for name in given.keys() - variables.keys():
             hint = suggest(name, variables) if variables else "it has none"
             raise Refusal(f"{self.pack.name} has no variable `{name}`", hint)
-        chosen = {name: value for name, value in self.before.values.items() if name in variables} | dict(given)
+        chosen = {name: value for name, value in self.before.values.items() if name in variables}
+        chosen |= {name: str(value) for name, value in given.items()}
         for name, var in variables.items():
             value = chosen.get(name, var.default)
             if value is None:

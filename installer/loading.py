@@ -18,7 +18,7 @@ from ..common.yamltext import Outline, load_yaml
 from .ownership import NAME
 from .pack import File, Pack, check_pack
 from .plan import Draft
-from .receipts import Place, Receipt, all_receipts, load_receipt
+from .receipts import STUB, Place, Receipt, all_receipts, load_receipt
 
 READY = Path(templates.FOLDER) / "packs"
 MAX_PACK_SIZE = MEGABYTE
@@ -42,9 +42,11 @@ def load_pack(
     data = read_if_present(path, MAX_PACK_SIZE) or b""
     text = ""
     if path.suffix.lower() in (".json", ".jsonc", ".json5") or data.lstrip().startswith((b"{", b'"hooks"')):
-        from .snippets import read_snippet
+        from .snippets import read_snippet, refuse_name_clash
 
         outline = read_snippet(data, path)
+        if name is None:
+            refuse_name_clash(check_pack(outline), Draft(machine), scope)
     else:
         # Importing and running the YAML parser takes longer than all the rest of an install.
         text = "" if name else decode(data, path)[0]
@@ -99,7 +101,7 @@ def _read_files(folder: Path, name: str) -> Iterator[tuple[str, File]]:
     if os.path.isabs(name) or folder not in path.parents or folder not in Path(os.path.realpath(path)).parents:
         raise InvalidFile(name, "lies outside the pack's folder", hint="move it in there, and give its relative path")
     relative = path.relative_to(folder)
-    if relative.parts[0] == "run":
+    if relative.parts[0] == STUB:
         raise InvalidFile(name, "has the name of the stub", hint="rename it")
     if path.is_dir() and not path.is_symlink():
         for child in names_in(path):

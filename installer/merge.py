@@ -8,6 +8,8 @@ from ..common.values import Object, as_array
 from .rendering import Wanted
 from .table import Table
 
+_ESSENCE = "args if async url prompt server tool input exec powershell cwd env".split()
+
 
 class Drift(NamedTuple):
     """How a file differs from what a pack wants."""
@@ -76,7 +78,7 @@ def _matcher(entry: Entry) -> str:
 
 def effect_of(event: str, matcher: object, handler: Object, command: str) -> str:
     """Equal for two hooks that do the same, whoever wrote them and whatever their timeouts."""
-    essence = [handler.get(key) or None for key in ("args", "if", "async", "url", "prompt", "server", "tool", "input")]
+    essence = [handler.get(key) or None for key in _ESSENCE]
     return repr((event, "" if matcher in (None, "*") else matcher, command.strip(), essence))
 
 

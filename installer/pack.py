@@ -88,6 +88,10 @@ def check_pack(outline: Outline) -> Pack:
     hooks = [hook for i, item in enumerate(items) for hook in _hooks(outline, ("hooks", i), item, variables, names)]
     if not hooks:
         raise outline.error(("hooks",), "`hooks` is empty")
+    for name, value in _named(outline, "env", data).items():
+        if re.search(rf"\$\{{?{name}\b", str(value)):
+            hint = "set it in the command; `requires` finds a program"
+            raise outline.error(("env", name), f"values of `env` are literal, so ${name} would not be expanded", hint)
     only_if_env = outline.texts(("only_if_env",), data.get("only_if_env"))
     for name in only_if_env:
         _check_variable(outline, ("only_if_env",), name)

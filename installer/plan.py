@@ -145,10 +145,10 @@ class Draft:
             again,
         )
 
-    def _order(self, change: Change) -> tuple[int, str]:
+    def _order(self, change: Change) -> tuple[bool, int, str]:
         """Receipts and scripts come before the entries that need them, and go after them."""
-        rank = ("receipt", "copy", "stub", "file").index(change.role)
-        return 7 - rank if change.path in self._late else rank, str(change.path)
+        rank, late = ("receipt", "copy", "stub", "file").index(change.role), change.path in self._late
+        return late, -rank if late else rank, str(change.path)
 
     def _change(self, path: Path, after: bytes | None, mode: int | None, role: Role) -> Change:
         before = self._on_disk(path)

@@ -13,6 +13,8 @@ from ..common.values import Object
 from . import stored
 from .plan import Draft
 
+STUB = "run"
+
 
 class Place(NamedTuple):
     """One pack in one scope and project. Values and files belong to a place, and to no other."""
@@ -36,7 +38,7 @@ class Place(NamedTuple):
         return machine.state / f"projects{self.project}" / f".{self.scope}" / self.name
 
     def stub(self, machine: Machine) -> Path:
-        return self.folder(machine) / "run"
+        return self.folder(machine) / STUB
 
     def receipt(self, machine: Machine) -> Path:
         suffix = f".{self.scope}-{stored.checksum(os.fsencode(self.project))}" if self.project else ""
@@ -47,11 +49,10 @@ class Receipt(NamedTuple):
     place: Place
     pack: Object  # as it was parsed, so that it can be installed again without its file
     text: str  # the YAML that it was parsed from
-    stub_checksum: str  # tells a stub that is outdated from one that was edited
     ready: bool  # whether it ships with hookwright
     values: dict[str, str]  # those that the user chose
     programs: dict[str, str]  # where each required program was found
-    files: list[str]  # every file that any version has copied
+    files: dict[str, str]  # all that any version has put into its folder, and the checksum of each
     agents: dict[str, list[Object]]  # the settings files of each
     untagged: list[Object]  # our handlers that have no command to carry the tag
 
@@ -68,11 +69,10 @@ _RECEIPT: Object = {
     "place": {"name": str, "scope": str, "project": str},
     "pack": dict,
     "text": str,
-    "stub_checksum": str,
     "ready": bool,
     "values": {"*": str},
     "programs": {"*": str},
-    "files": [str],
+    "files": {"*": str},
     "agents": {"*": [{"path": str, "syntax": str, "root": [str], "skeleton": dict}]},
     "untagged": [{"path": str, "event": str, "handler": dict}],
 }

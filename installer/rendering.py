@@ -10,6 +10,7 @@ from ..agents import Agent, matchers
 from ..common.errors import Refusal
 from ..common.folders import expand_home
 from ..common.machine import Machine
+from ..common.redact import is_secret
 from ..common.text import listing
 from ..common.values import Object, is_array, is_object
 from .ownership import tagged
@@ -81,8 +82,11 @@ class Renderer:
                 raise Refusal(problem, "give it a shell `command`, or install it without --scope")
         else:
             plain = command if "\n" in command else fill_shell(command, values, {"project": agent.project_expression})
-            stubbed = self.always_stub or "\n" in plain or self._names_this_machine(command, plain)
-            if stubbed:
+            # Settings get shared and listed, so a secret stays in the stub, which only its owner can read.
+            secret = any(
+                is_secret(name, self.values.get(name, "")) for name in names_in_text(command) if name in self.values
+            )
+            if self.always_stub or secret or "\n" in plain or self._names_this_machine(command, plain):
                 body = self._stub_body(command, agent.project_expression)
                 cases[case] = _tested(body) if agent.fails_closed and not self.pack.on_failure else body
                 command = self._stub_call(agent, case)
@@ -140,10 +144,14 @@ def _tested(command: str) -> str:
     for found in commands:
         sure = not (found.conditional or found.forgiven or found.function or id(found) in substituted)
         nested = found.parent and found.parent.code  # then its words are quoted for another shell
-        if not found.words or not sure or nested or found.cwd != "/":
+        if not found.words or not sure or nested:
             continue
+        if found.name == "cd":
+            tests.append(" ".join(word.raw for word in found.words) + " 2>/dev/null")
         if found.own_path and found.name not in shell.BUILTINS and is_testable(found.words[0]):
             tests.append(f"command -v {found.words[0].raw} >/dev/null")
         if found.script and is_testable(found.script):
             tests.append(f"test -e {found.script.raw}")
-    return f"{' && '.join(dict.fromkeys(tests))} || exit 0; {command}" if tests else command
+    test = " && ".join(dict.fromkeys(tests))
+    test = f"({test})" if any(step.startswith("cd ") for step in tests) else test
+    return f"{test} || exit 0; {command}" if tests else command

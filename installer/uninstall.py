@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterable, Iterator
-from pathlib import Path
 
 from .. import agents as registry
 from ..agents import Agent
@@ -14,11 +13,12 @@ from ..common.errors import InvalidFile, Refusal
 from ..common.files import names_in
 from ..common.machine import Machine
 from ..common.text import listing, nearest
+from ..common.values import Object
 from .loaded import own_sources
 from .ownership import MARK, NAME, owner
 from .pack_folder import remove_folder
 from .plan import Draft, Plan
-from .receipts import Place, all_ledgers, all_receipts, receipts_folder, save_receipt
+from .receipts import Place, Receipt, all_ledgers, all_receipts, receipts_folder, save_receipt
 from .table import Table
 
 _KEPT = {"journal": "the journal", "policy.yaml": "your policy", "backups": "the backups"}
@@ -33,7 +33,7 @@ def plan_uninstall(
     machine: Machine | None = None,
 ) -> Plan:
     """Removes the named packs from a scope, or all of them."""
-    machine, named = machine or Machine.detect(), [registry.get(name) for name in agents]
+    machine, named = machine or Machine.detect(), [*map(registry.get, [agents] if isinstance(agents, str) else agents)]
     names = [names] if isinstance(names, str) else list(names)
     for name in names:
         if not re.fullmatch(NAME, name):
@@ -46,7 +46,10 @@ def plan_uninstall(
         if primers:
             from .primers import stage_removal
 
-            primed = stage_removal(draft, names)
+            # A pack that stays in other agents keeps its primer.
+            kept = {receipt.place.name for receipt in all_receipts(draft)} if named else set[str]()
+            gone = [name for name in (names or removed if named else names) if name not in kept]
+            primed = stage_removal(draft, gone) if gone or not named else []
         _conclude(draft, names, named, removed, primed)
         return draft.plan(" ".join(["uninstall", *dict.fromkeys(removed + primed)]), plan)
 
@@ -65,41 +68,57 @@ class _Uninstall:
 
     def stage(self) -> list[str]:
         removed: set[str] = set()
-        staying: set[str | None] = set()
-        for table in self._tables():
+        staying: set[tuple[str, str]] = set()  # a pack, and a file that keeps its entries
+        for table, reached in self._tables():
             owners = [(entry, owner(entry, table.source, self.receipts)) for entry in table.entries()]
-            reached = not self.agents or table.agent in self.agents
             doomed = [(entry, name) for entry, name in owners if name and reached and self.is_meant(name)]
             left = {name for _, name in owners if name and not (reached and self.is_meant(name))}
             table.remove(entry for entry, _ in doomed)
             if doomed or (reached and not left):
                 table.finish(in_use=bool(left))
             removed |= {name for _, name in doomed}
-            staying |= left
+            staying |= {(name, str(table.source.path)) for name in left}
         for name in filter(self.is_meant, {*self.here, *removed, *self._traces()}):
-            receipt, reached = self.here.get(name), [agent.name for agent in self.agents]
-            others = {k: v for k, v in receipt.agents.items() if k not in reached} if receipt and reached else {}
-            if receipt and (others or name in staying):
-                save_receipt(self.draft, receipt._replace(agents=others), late=True)
-                removed |= {name} if others != receipt.agents else set()
-            elif name not in staying:
+            receipt = self.here.get(name)
+            kept = self._wiring_left(receipt, staying) if receipt else {}
+            if receipt and kept:
+                save_receipt(self.draft, receipt._replace(agents=kept), late=True)
+                removed |= {name} if kept != receipt.agents else set()
+            elif not any(pack == name for pack, _ in staying):
                 remove_folder(self.draft, self.place._replace(name=name), receipt)
                 removed.add(name)
         return sorted(removed)
 
-    def _tables(self) -> Iterator[Table]:
-        """The scope's files as they are found today, and those that were wired under another environment."""
+    def _wiring_left(self, receipt: Receipt, staying: set[tuple[str, str]]) -> dict[str, list[Object]]:
+        spared = {name for name in receipt.agents if self.agents and all(name != agent.name for agent in self.agents)}
+        return {
+            agent: kept
+            for agent, files in receipt.agents.items()
+            if (kept := [f for f in files if agent in spared or (receipt.place.name, f["path"]) in staying])
+            or agent in spared
+        }
+
+    def _tables(self) -> Iterator[tuple[Table, bool]]:
+        """The scope's files as they are found today, then those that were wired elsewhere; and whether to edit each."""
         seen: set[str] = set()
         for agent in sorted(registry.every(), key=lambda agent: agent not in self.agents):
             remembered = [s for name, r in self.here.items() if self.is_meant(name) for s in r.sources(agent.name)]
-            for source in (*own_sources(self.draft, agent, self.place.scope), *remembered):
-                if (real := os.path.realpath(source.path)) not in seen:
-                    seen.add(real)
-                    try:
-                        yield Table(self.draft, agent, source)
-                    except InvalidFile:
-                        if (not self.agents or agent in self.agents) and self._may_hold_ours(source, remembered):
-                            raise
+            # Another worktree is not ours to change, nor another profile while a variable names this one.
+            everywhere = self.place.scope == "user" and agent.folder(self.machine) == agent.folder(
+                self.machine._replace(env={})
+            )
+            sources = [(source, True) for source in own_sources(self.draft, agent, self.place.scope)]
+            for source, near in (*sources, *((source, everywhere) for source in remembered)):
+                if (real := os.path.realpath(source.path)) in seen:
+                    continue
+                seen.add(real)
+                reached = near and (not self.agents or agent in self.agents)
+                try:
+                    yield Table(self.draft, agent, source), reached
+                except InvalidFile as error:
+                    if reached and self._may_hold_ours(source, remembered):
+                        error.hint = f"{error.hint or 'mend it'}; `hookwright restore` may help, and --agent skips it"
+                        raise
 
     def _may_hold_ours(self, source: Source, remembered: list[Source]) -> bool:
         if any(source.path == other.path for other in remembered):
@@ -138,11 +157,10 @@ def _conclude(draft: Draft, names: list[str], agents: list[Agent], removed: list
     ]
     for ledger in (ledger for ledger in all_ledgers(draft) if ledger.primers):
         left.append(f"the primer of {listing(ledger.primers)} in {machine.show(ledger.path)} (--primers removes it)")
-    for place in (receipt.place for receipt in receipts):
-        how = (
-            f" in {machine.show(Path(place.project))} (--scope {place.scope} there removes it)" if place.project else ""
-        )
-        left.append(f"the pack {place.name}{how}")
+    for receipt in receipts:
+        paths = [machine.show(file["path"]) for files in receipt.agents.values() for file in files]
+        how = f" (--scope {receipt.place.scope} there removes it)" if receipt.place.project else ""
+        left.append(f"the pack {receipt.place.name}{f' in {listing(paths)}' if paths else ''}{how}")
     draft.next_steps += [f"Left in place: {what}" for what in left]
 
 

@@ -176,3 +176,65 @@ def test_no_false_alarms_in_real_files(home):
         assert codes - FAIR == REAL_FAULTS.get(f"{sample.parent.name}/{sample.stem}", set()), sample
         for child in home.path.iterdir():
             shutil.rmtree(child)
+
+
+DORMANT = {"pretooluse": [group("python3 ~/my tools/check.py")]}
+BRANCHES = """if [ -d /Applications ]; then
+  hook add PreToolUse --command /opt/gone/x --timeout $T
+  hook add PreToolUse --command 'echo a'
+else
+  hook add PreToolUse --command 'echo a'
+fi
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        (".gemini/settings.json", {"hooks": {"SessionStart": [group("echo a", "startup"), group("echo a", "resume")]}}),
+        (CLAUDE, {"hooks": {"Stop": [group("node ~/hook"), group("node --env-file-if-exists ~/.env ~/hook.js")]}}),
+        (CLAUDE, {"hooks": DORMANT}),
+        ("project/" + CLAUDE, {"hooks": {"Stop": [group('node "$CLAUDE_PROJECT_DIR"/dist/hook.js')]}}),
+        (".config/crush/crushrc", BRANCHES),
+    ],
+)
+def test_what_may_work_or_would_do_harm_is_no_certain_fix(home, name, content):
+    for script in ("hook.js", "bin/node", "my tools/check.py"):
+        home.script(script)
+    home.project()
+    home.write(name, content)
+    assert home.json("doctor", "--fix", "-y")["changes"] == []
+
+
+def test_an_edited_copy_and_linked_settings_are_not_mended_unasked(home):
+    home.run("install", "--agent", "claude")
+    home.write(".hookwright/packs/guard/hook.py", "# mine\n")
+    assert [(found["code"], found["repair"]) for found in home.findings("warning")] == [("outdated-stub", "ticked")]
+    shutil.rmtree(home.state)
+    (home / ".claude").rename(home / "dotfiles")
+    (home / ".claude").symlink_to("dotfiles")
+    assert {(found["code"], found["repair"]) for found in home.findings()} == {("orphaned-entry", "ticked")}
+
+
+@pytest.mark.parametrize(
+    ("name", "command", "words"),
+    [
+        (CLAUDE, 'python3 "~/hook.py"', "quotes keep the shell from expanding"),
+        (CLAUDE, "cd ~/tools && python3 gone.py", "blocks every tool call"),
+        (".copilot/hooks/a.json", "[ -x ~/gone.sh ] && ~/gone.sh", "test for it fails and blocks"),
+    ],
+)
+def test_less_obvious_blockers(home, name, command, words):
+    home.write(name, {"hooks": {"PreToolUse": [group(command)]}})
+    assert [words in found["message"] for found in home.findings("error", "warning")] == [True]
+
+
+def test_a_path_from_the_settings_and_a_sourced_empty_script_are_fine(home):
+    home.script("tools/acme")
+    home.script(".claude/hooks/a.sh", '. "${0%/*}/config.sh"; echo hi')
+    home.write(".claude/hooks/config.sh", "# LEVEL=2\n")
+    home.write(
+        CLAUDE,
+        {"env": {"PATH": str(home / "tools")}, "hooks": {"Stop": [group("acme"), group("~/.claude/hooks/a.sh")]}},
+    )
+    assert home.findings() == []

@@ -59,3 +59,13 @@ def test_the_table_of_agents_counts_the_guards_events(home):
         if ".claude" not in hook["file"] or hook["agent"] == "claude"
     ]
     assert len(rows) == 8 and rows == [(name, str(wired.count(name))) for name, _ in rows]
+
+
+def test_a_refresh_keeps_the_users_edit_until_the_pack_changes(home):
+    def pack(command):
+        return installer.build_pack({"name": "a", "hooks": [{"event": "Stop", "command": command, "timeout": 5}]})
+
+    installer.apply(installer.plan_install(pack("one"), agents="claude"))
+    home.write(CLAUDE, (home / CLAUDE).read_text().replace(": 5", ": 60"))
+    assert installer.plan_refresh(pack("one")).changes == ()
+    assert '"two #' in installer.plan_refresh(pack("two")).diff()

@@ -175,3 +175,33 @@ def test_a_versioned_homebrew_folder_is_recorded_by_its_stable_link(home):
     (home / "brew/opt/gensee").unlink()
     (home / "brew/opt/gensee").symlink_to(home.script("brew/Cellar/gensee/2.0/bin/gensee", "echo two").parent.parent)
     assert home.sh(home.entry("Stop")).stdout == "two\n"
+
+
+def test_a_snippet_does_not_replace_another_tools_of_the_same_file_name(home):
+    for command, code in (("acme run", 0), ("acme run --fast", 0), ("bell ring", 1)):
+        home.run("install", home.write("hooks.json", {"hooks": {"Stop": [{"command": command}]}}), code=code)
+    assert home.entry("Stop").startswith("acme run --fast")
+    home.run("install", "hooks.json", "--name", "hooks")
+    assert home.entry("Stop").startswith("bell ring")
+
+
+def test_a_secret_value_stays_out_of_settings_and_output(home):
+    text = "name: a\nvars: {token: }\n" + HOOK.replace("hi", "{{token}}")
+    printed = "".join(install(home, text, "--set", f"token={value}").stdout for value in ("hunter-one", "hunter-two"))
+    assert "hunter" not in printed + (home / CLAUDE).read_text()
+    assert home.sh(home.entry("Stop")).stdout == "hunter-two\n"
+
+
+def test_a_command_that_changes_folder_is_harmless_without_its_script(home):
+    project = home.project()
+    install(
+        home, "name: a\n" + HOOK.replace("echo hi", "cd {{project}}/tools && python3 check.py"), "--scope", "project"
+    )
+
+    def outcome():
+        done = home.sh(home.entry("Stop", scope="project"), env={"CLAUDE_PROJECT_DIR": str(project)})
+        return done.returncode, done.stdout + done.stderr
+
+    assert outcome() == (0, "")
+    home.write("project/tools/check.py", "print('ran')")
+    assert outcome() == (0, "ran\n")

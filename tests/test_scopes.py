@@ -70,3 +70,19 @@ def test_primers_leave_every_project_from_anywhere(home):
     assert "--primers removes it" in home.run("uninstall", "-y").stdout
     home.run("uninstall", "-y", "--primers")
     assert home.snapshot() == before
+
+
+def test_an_uninstall_leaves_other_worktrees_and_profiles_working(home):
+    project = home.project()
+    home.run("install", "--scope", "project", "--mode", "enforce", "--agent", "claude")
+    home.sh("git add . && git -c user.name=t -c user.email=t@example.com commit -qm hooks && git worktree add ../tree")
+    home.cwd = home / "tree"
+    home.run("uninstall", "--scope", "project", "-y")
+    home.cwd = project
+    assert home.sh("git status --short").stdout == "" and blocks(home, "project")
+
+    work = {"CLAUDE_CONFIG_DIR": str(home / "work")}
+    for env in ({}, work):
+        home.run("install", "--mode", "enforce", "--agent", "claude", env=env)
+    assert "the pack guard in ~/.claude/settings.json" in home.run("uninstall", "-y", env=work).stdout
+    assert not (home / "work").exists() and blocks(home, "user")

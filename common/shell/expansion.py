@@ -52,8 +52,8 @@ class Expander:
     def _word(self, marked: str, raw: str) -> Word:
         if marked.startswith("~"):
             user, slash, rest = marked.partition("/")
-            home = self.variables.get("HOME", UNKNOWN) if user == "~" else f"/home/{user[1:]}"
-            marked = home.translate(_HIDE) + slash + rest
+            home = self.variables.get("HOME", UNKNOWN) if user == "~" else os.path.expanduser(user)
+            marked = (UNKNOWN if home == user != "~" else home).translate(_HIDE) + slash + rest
         glob = "*" in marked or "?" in marked or ("[" in marked and "]" in marked)
         return Word(marked.translate(_REVEAL), raw, glob, self.sources)
 

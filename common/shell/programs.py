@@ -210,8 +210,11 @@ def _find_program(command: Command, variables: dict[str, str]) -> list[Command]:
             module.own_path = False
             return [module]
         command.code = next((options[flag] for flag in inline.split() if flag in options), None)
-        if command.name in ("bun", "deno") and operands:
-            # Their first operand may as well be a subcommand, or a task in package.json.
+        # The first operand may as well be a subcommand, or the value of an option that we do not know.
+        unsure = any(option.startswith("--") and not options[option].text for option in options)
+        if "--cwd" in options:
+            command.cwd = resolve(options["--cwd"].text, command.cwd)
+        if operands and operands[0].text != "-" and not command.code and (unsure or command.name in ("bun", "deno")):
             operands = [word for word in operands[:8] if word.text.endswith(SCRIPT_SUFFIXES)]
             if not operands:
                 return []

@@ -90,10 +90,11 @@ def duplicates(survey: Survey) -> Iterator[Finding]:
     # Of two alike, the one that runs stays.
     for hook in sorted(survey.hooks, key=lambda hook: (bool(hook.flaw or hook.approval), not hook.pack)):
         entry = hook.entry
-        if not hook.event or entry.command.strip() in ("true", ":"):
+        if not hook.event or hook.is_conditional or entry.command.strip() in ("true", ":"):
             continue
-        matcher = entry.matcher if hook.event in hook.agent.matcher_events else None
-        twin = first.setdefault((hook.agent.name, effect_of(hook.event, matcher, entry.handler, _bare(hook))), hook)
+        twin = first.setdefault(
+            (hook.agent.name, effect_of(hook.event, entry.matcher, entry.handler, _bare(hook))), hook
+        )
         if twin is hook:
             continue
         twice = (
@@ -103,8 +104,9 @@ def duplicates(survey: Survey) -> Iterator[Finding]:
         )
         place = "" if twin.file is hook.file else f" in {survey.machine.show(twin.source.path)}"
         message = f"this repeats an earlier hook{place}, " + ("and both run" if twice else "which runs once")
-        # Another scope's copy serves other projects or other people, so it is not ours to call superfluous.
-        exact = entry.handler == twin.entry.handler and hook.source.scope == twin.source.scope and not twin.switches
+        # A copy in another scope or folder serves other projects or people, so it is not ours to call superfluous.
+        same_place = (hook.source.scope, hook.source.path.parent) == (twin.source.scope, twin.source.path.parent)
+        exact = entry.handler == twin.entry.handler and same_place and not twin.switches
         repair = hook.removal(exact) if hook.pack is None or exact else None
         yield hook.finding("duplicate-entry", "warning", message, "remove one of them", repair)
 
@@ -114,25 +116,18 @@ def _bare(hook: Hook) -> str:
 
 
 def async_twins(survey: Survey) -> Iterator[Finding]:
-    blocking: dict[str, list[Hook]] = {}
+    covered: dict[str, set[str]] = {}  # for each blocking command, the tools that it is wired for
     for hook in survey.hooks:
-        handler = hook.entry.handler
+        handler, matcher = hook.entry.handler, str(hook.entry.matcher or "*")
         if hook.agent.runs_duplicates or hook.event not in _BLOCKING_EVENTS or hook.source.scope == "plugin":
             continue
-        twins = blocking.setdefault(
-            repr((hook.agent.name, hook.event, *map(handler.get, ("command", "args", "if")))), []
-        )
+        identity = repr((hook.agent.name, hook.event, *map(handler.get, ("command", "args", "if"))))
+        earlier, tools = covered.setdefault(identity, set()), set(matchers.plain_names(matcher) or [matcher])
         if handler.get("async") is not True:
-            twins.append(hook)
-        elif any(_overlap(hook.entry.matcher, twin.entry.matcher) for twin in twins):
+            earlier |= tools
+        elif earlier and ("*" in earlier or "*" in tools or not earlier.isdisjoint(tools)):
             message = "this async copy takes the place of an earlier hook, which then can no longer block anything"
             yield hook.finding("async-twin", "error", message, "remove the async copy", hook.removal(False))
-
-
-def _overlap(one: object, other: object) -> bool:
-    if one == other or one in (None, "", "*") or other in (None, "", "*"):
-        return True
-    return not set(matchers.plain_names(str(one))).isdisjoint(matchers.plain_names(str(other)))
 
 
 def borrowed_twins(survey: Survey) -> Iterator[Finding]:

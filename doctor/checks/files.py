@@ -42,6 +42,7 @@ def flaws(survey: Survey) -> Iterator[Finding]:
             code = "ignored-file" if fatal and flaw.code in ("bad-entry", "not-plain-json") else flaw.code
             message = f"{flaw.problem}, so {consequence(file.agent, flaw.effect)}"
             found = file.finding(code, "error", flaw.line or flaw.trail, message, flaw.hint, repair)
+            found = found._replace(subject=hook.identity) if hook else found
             yield found._replace(packs=file.packs if fatal else packs_of([hook] if hook else []))
 
 
@@ -71,7 +72,9 @@ def unknown_events(survey: Survey) -> Iterator[Finding]:
         for written, items in as_object(dig(file.document.value, *file.source.root)).items():
             if not agent.event_named(written) and written not in agent.extra_keys and is_array(items):
                 packs = packs_of([hook for hook in file.hooks if hook.entry.event == written])
-                yield _unknown_event(file, written, "error" if as_array(items) else "warning")._replace(packs=packs)
+                yield _unknown_event(file, written, "error" if as_array(items) else "warning")._replace(
+                    packs=packs, event=written
+                )
 
 
 def _unknown_event(file: Loaded, written: str, level: str) -> Finding:

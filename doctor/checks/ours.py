@@ -13,12 +13,12 @@ from ...common import shell
 from ...common.errors import HookwrightError, InvalidFile
 from ...common.files import MAX_SIZE, names_in
 from ...common.text import listing
-from ...installer import Pack, stored
+from ...installer import Pack
 from ...installer.install import Install
 from ...installer.loading import READY, installed_pack
 from ...installer.merge import Drift
 from ...installer.ownership import tag_of
-from ...installer.pack_folder import remove_folder
+from ...installer.pack_folder import is_edited, remove_folder
 from ...installer.plan import Draft, unwritable
 from ...installer.primers import Instructions, primer_files, remove_sections
 from ...installer.receipts import Place, Receipt
@@ -100,9 +100,9 @@ def _stub_drift(survey: Survey, receipt: Receipt, pack: Pack, scratch: Draft) ->
         except InvalidFile:
             continue
         unstartable = path == stub and present is not None and not os.access(path, os.X_OK)
-        if wanted is None or (wanted == present and not unstartable):
+        edited = is_edited(survey.draft, path, receipt.files.get(os.path.relpath(path, stub.parent)))
+        if wanted is None or (wanted == present and not (unstartable or edited)):
             continue
-        edited = path == stub and present not in (None, wanted) and stored.checksum(present) != receipt.stub_checksum
         repair = _reinstall(receipt, pack, next(iter(receipt.agents)), "write it anew", keep_edits=not edited)
         if present is None or unstartable:
             message = f"{machine.show(path)} is {'not executable' if unstartable else 'gone'}, so the hook never runs"
@@ -112,6 +112,8 @@ def _stub_drift(survey: Survey, receipt: Receipt, pack: Pack, scratch: Draft) ->
         else:
             how = "has been edited" if edited else "was written by another version or copy of hookwright"
             message, fix = f"this script of {pack.name} {how}", _install_command(place)
+            if wanted == present:  # the edited copy is all that we have of it
+                fix, repair = _install_command(place, by_name=False), None
             yield Finding("outdated-stub", "warning", None, path, 1, message, fix, repair, packs=(pack.name,))
 
 
@@ -127,7 +129,9 @@ def entries_without_stub(survey: Survey) -> Iterator[Finding]:
         if hook.file.is_own and not os.path.exists(tests[0].args[2]):
             message = f"the stub of {hook.pack} is gone, so this entry does nothing"
             fix = f"{_install_command(place, False)}, or remove the entry"
-            yield hook.finding("orphaned-entry", "error", message, fix, hook.removal(True))
+            # Settings that are linked from dotfiles may serve another machine, where the stub is.
+            linked = hook.source.path.is_symlink() or hook.source.path.parent.is_symlink()
+            yield hook.finding("orphaned-entry", "error", message, fix, hook.removal(not linked))
         elif not hook.file.is_own and not place.stub(survey.machine).exists():
             message = f"the project uses {hook.pack}, which is not installed for it on this machine"
             yield hook.finding("not-wired", "note", message, _install_command(place, False))
@@ -159,9 +163,16 @@ def _has_entry(survey: Survey, place: Place, receipt: Receipt | None) -> bool:
 
 def _leftover(survey: Survey, place: Place, receipt: Receipt | None) -> Finding:
     message = f"no entry calls this stub of {place.name}, so it never runs"
-    fix = f"{_install_command(place, bool(receipt))} to wire it again, or hookwright uninstall {place.name}"
+    uninstall = f"hookwright uninstall {place.name}" + f" --scope {place.scope}" * (place.scope != "user")
+    fix = f"{_install_command(place, bool(receipt))} to wire it again, or {uninstall}"
     repair = Repair("remove it", False, lambda mender: remove_folder(mender.draft, place, receipt))
-    rewirable = receipt and receipt.agents and (not place.project or os.path.isdir(place.project))
+    abandoned = place.project and not os.path.isdir(place.project)
+    if abandoned:
+        message, fix = (
+            f"this stub of {place.name} is for a project that is gone",
+            "tick it in `hookwright doctor --fix`",
+        )
+    rewirable = receipt and receipt.agents and not abandoned
     stub = place.stub(survey.machine)
     return Finding(
         "leftover-stub", "warning", None, stub, 1, message, fix, None if rewirable else repair, packs=(place.name,)

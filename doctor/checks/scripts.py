@@ -48,11 +48,13 @@ def unused_scripts(survey: Survey) -> Iterator[Finding]:
     for path, text in texts.items():
         hooks = callers.get(path, [])
         agent = found.get(path) or hooks[0].agent.name
+        if usage and not hooks and (os.path.realpath(path) in called or usage.mentions(path)):
+            continue
         if _is_idle(text) and len(text) < MAX_SCRIPT and os.access(path, os.R_OK):
             message = "this script does nothing" + ", yet a hook starts it every time" * bool(hooks)
             fix = "delete it" + ", and its entries" * bool(hooks)
             yield Finding("leftover-stub", "warning", agent, path, 1, message, fix, _discard(survey, path, hooks))
-        elif usage and not hooks and os.path.realpath(path) not in called and not usage.mentions(path):
+        elif not hooks:
             message = "no setting and no other script here uses this script, so it never runs"
             fix = "wire it in or delete it, unless another project uses it"
             yield Finding("orphaned-script", "warning", agent, path, 1, message, fix, _discard(survey, path, []))

@@ -24,6 +24,7 @@ class Document:
         self.blank = False  # the file is missing, or holds only white space
         self.quirks: dict[str, int] = {}  # what some agents do not accept ("comment", "BOM"), and its line
         self.duplicates: list[Trail] = []  # keys that are given twice
+        self.conditional: set[Trail] = set()  # entries that a script adds only sometimes
         self.flaws: list[Flaw] = []
         self.paddings: dict[Trail, str] = {}  # the white space to leave inside containers that are emptied
 

@@ -53,12 +53,16 @@ class ScriptDocument(Document):
                 hint = f"write one of {', '.join(_FLAGS)}, then a space"
                 self.flaws.append(Flaw("ignored-file", trail, f"`{flag}` is not a flag of `hook add`", hint, "start"))
                 break
+            if flag == "--timeout" and "$" in value:
+                continue
             handler[flag[2:]] = int(value) if flag == "--timeout" and value.isdecimal() else value
         handlers.append(handler)
+        if command.parent != self.root:
+            self.conditional.add(trail)
         self.hooks.append(Line(trail, handler, dict(handler), command))
 
     def _cancel(self, command: Node, event: str, names: list[str]) -> None:
-        for hook in self.hooks:
+        for hook in self.hooks if command.parent == self.root else ():
             if hook.trail[1] == event and names in ([], [hook.handler.get("name")]):
                 problem = f"`hook remove` on line {command.start_point.row + 1} takes this hook out again"
                 self.flaws.append(Flaw("switched-off", hook.trail, problem, "move it below that line"))
@@ -136,7 +140,8 @@ def _words(command: Node) -> list[str]:
         return []
     # HOME stays a variable, for the reader of the hook's own command to fill in.
     expander = Expander({"HOME": "$HOME"}, lambda _: [], {})
-    return [expander.whole(node).text for node in command.named_children]
+    words = map(expander.whole, command.named_children)
+    return [word.text if word.known else word.raw.strip('"') for word in words]
 
 
 def _spell(event: str, handler: Object) -> str:

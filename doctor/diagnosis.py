@@ -1,0 +1,149 @@
+"""Why one program or script of a hook cannot run, what that does to the agent, and what would mend it."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..common.files import MAX_SIZE
+from ..common.folders import is_within
+from ..common.machine import Machine
+from ..common.shell.programs import language
+from ..installer.plan import unwritable
+from .findings import Finding
+from .repairs import Repair
+from .survey import Hook
+from .targets import Target, head_of, is_gone, spaced_path
+
+_REMOVABLE_DISKS = ("/mnt", "/media", "/Volumes", "/run/media", "/net")
+_BLOCKS = {"UserPromptSubmit": "rejects every prompt", "Stop": "keeps every turn from ending"}
+
+
+class Diagnosis:
+    def __init__(self, hook: Hook, target: Target, machine: Machine) -> None:
+        self.hook, self.target, self.machine = hook, target, machine
+
+    def findings(self) -> Iterator[Finding | None]:
+        target, path = self.target, self.target.path
+        if path is None:
+            if target.is_known and target.command.own_path and not self.hook.file.which(target.word.text):
+                yield self._not_on_path()
+        elif not os.path.isfile(path) and (meant := spaced_path(target)):
+            problem = f"the shell splits {self.machine.show(meant)} at its space"
+            yield self._failure("unquoted-path", problem, "put the path, or the variable in it, in double quotes")
+        elif is_gone(path):
+            yield self._gone(path)
+        elif not target.is_script:
+            yield self._not_executable(path)
+            yield self._bad_shebang(head_of(path, 256).partition(b"\n")[0], self.machine.show(path))
+
+    def _failure(
+        self, code: str, problem: str, fix: str, repair: Repair | None = None, level: str = "error"
+    ) -> Finding:
+        level, blockage = "warning" if self.target.command.excused else level, self._blockage()
+        found = self.hook.finding(
+            code, level, f"{problem}, so the hook {blockage or 'cannot do its work'}", fix, repair
+        )
+        return found._replace(blocks=bool(blockage))
+
+    def _blockage(self) -> str:
+        hook, command = self.hook, self.target.command
+        handler = hook.entry.handler
+        # These exit with 2 when their script is missing, and to an agent 2 means "block".
+        exits_2 = self.target.is_script and (
+            language(command) in ("python", "perl") or command.name in ("sh", "dash", "uv")
+        )
+        strict = hook.agent.fails_closed or handler.get("onFailure") == "block" or handler.get("failClosed") is True
+        if command.forgiven or handler.get("async") or not (exits_2 or strict):
+            return ""
+        if hook.event == "PreToolUse":
+            tools = "tool" if hook.entry.matcher in (None, "", "*", ".*") else hook.entry.matcher
+            return f"{'exits with 2' if exits_2 else 'fails'} and blocks every {tools} call"
+        return f"exits with 2 and {_BLOCKS[hook.event]}" if hook.event in _BLOCKS and exits_2 else ""
+
+    def _not_on_path(self) -> Finding | None:
+        name = self.target.word.text
+        if self.target.command.excused:  # `notify-send ... || true` is how people say "if this machine has it"
+            return None
+        fix = f"install {name} or give its full path; or remove the entry"
+        return self._failure("orphaned-entry", f"`{name}` is not on PATH", fix, self.hook.removal(False))
+
+    def _gone(self, path: Path) -> Finding | None:
+        hook, target, shown = self.hook, self.target, self.machine.show(path)
+        if target.word.text.startswith(("~", "$")):
+            why = (
+                "with `args` there is no shell to expand"
+                if "args" in hook.entry.handler
+                else "its quotes keep the shell from expanding"
+            )
+            return self._failure("orphaned-entry", f"{why} {target.word.text}", "write the full path")
+        follows_project = re.search(r"PROJECT_DIR|rev-parse|PWD|\bpwd\b", str(hook.entry.handler)) or hook.wanders(
+            target
+        )
+        if hook.source.scope not in ("project", "local") and follows_project:
+            # One of the user's hooks that runs a script of whichever project is open: others may well have it.
+            problem, fix = f"this project has no {shown}", "test for it first: test ! -e FILE || ..."
+            return self._failure("orphaned-entry", problem, fix, level="warning") if self.machine.in_project else None
+        if os.path.islink(path):
+            problem = f"{shown} is a link to {os.readlink(path)}, which is gone"
+            return self._failure("orphaned-entry", problem, "mend the link, or remove the entry", hook.removal(False))
+        repair = hook.removal(self._is_surely_dead(path))
+        return self._failure("orphaned-entry", f"{shown} is gone", "put it back, or remove the entry", repair)
+
+    def _is_surely_dead(self, path: Path) -> bool:
+        """The path means the same everywhere, and nothing else in the command is worth keeping."""
+        target, chain = self.target, [self.target.command]
+        while chain[-1].parent:
+            chain.append(chain[-1].parent)
+        others = (
+            t
+            for t in self.hook.targets
+            if t is not target and (t.command not in chain or t.is_script) and t.command.own_path
+        )
+        worthless = all(other.path is not None and is_gone(other.path) for other in others)
+        speaks = any(c.name in ("echo", "printf") and not c.conditional for c in self.hook.script.commands)
+        # A project's file may be one that a build has yet to make, unless it belongs among the hooks.
+        steady = {
+            "HOME",
+            *([self.hook.agent.project_variable] if path.parent.parent == self.hook.source.path.parent else []),
+        }
+        variables = (
+            set(re.findall(r"\$\{?(\w+|\()", target.word.raw + str(self.hook.entry.handler.get("args")))) - steady
+        )
+        detached = any(is_within(str(path), folder) for folder in _REMOVABLE_DISKS) or any(
+            os.path.islink(folder) and is_gone(folder) for folder in path.parents
+        )
+        return worthless and not (speaks or variables or detached or not target.word.text.startswith("/"))
+
+    def _not_executable(self, path: Path) -> Finding | None:
+        shown = self.machine.show(path)
+        if os.path.isdir(path):
+            return self._failure("not-executable", f"{shown} is a folder", "name the script in it")
+        if os.path.isfile(path) and not os.access(path, os.X_OK):
+            real = path.resolve()
+            own = self.hook.file.is_own and not (self.machine.in_project and real.is_relative_to(self.machine.project))
+            repair = Repair(
+                "make it executable",
+                own,
+                lambda mender: mender.chmod(real, add=0o100 | (real.stat().st_mode & 0o044) >> 2),
+            )
+            able = not unwritable(real) and real.stat().st_size <= MAX_SIZE and "/plugins/" not in str(real)
+            return self._failure(
+                "not-executable", f"{shown} is not executable", f"chmod +x {shown}", repair if able else None
+            )
+        return None
+
+    def _bad_shebang(self, line: bytes, shown: str) -> Finding | None:
+        if not line.startswith(b"#!"):
+            return None
+        if line.endswith(b"\r"):
+            return self._failure("crlf-shebang", f"the first line of {shown} ends in CRLF", "save it with LF line ends")
+        program, *arguments = os.fsdecode(line[2:]).replace("\0", "").split() or [""]
+        if os.path.basename(program) == "env" and os.path.exists(program):
+            program = next((word for word in arguments if not word.startswith("-") and "=" not in word), "env")
+        if program and not self.hook.file.which(program) and (self.target.command.own_path or "/" in program):
+            problem = f"{shown} needs {program}, which is missing"
+            return self._failure("interpreter-missing", problem, "install it, or correct the script's first line")
+        return None
