@@ -143,6 +143,11 @@ class ClaudeCode(Agent):
             source, value = _deciding(settings, read, "env", variable)
             if str(machine.env.get(variable) if value is None else value).lower() in ("1", "true", "yes", "on"):
                 yield Switch(source and source.path, ("env", variable), f"{variable} is set", "unset it")
+        if machine.in_project and machine.cwd != machine.project:
+            shared = machine.project / ".claude/settings.json"
+            problem = "a session that starts in this subfolder does not load the project's shared settings"
+            hint = "start Claude Code in the project's root"
+            yield Switch(shared, (), problem, hint, ("project",), lambda source, _: source.path == shared, "note")
         yield from self._untrusted_folder(machine, read)
 
     def _untrusted_folder(self, machine: Machine, read: Read) -> Iterator[Switch]:

@@ -58,7 +58,7 @@ class Codex(Agent):
     rejects_duplicate_keys = True
     trusts_by_position = True
     how_to_approve = "start Codex and approve it in the review, or under /hooks"
-    next_step = "Start it and approve the hooks in its review, or under /hooks. Until then it skips them."
+    next_step = "It skips the hooks until you approve them, in its review or under /hooks."
 
     @property
     def project_expression(self) -> str:

@@ -92,8 +92,7 @@ def _conclude(result: Result) -> None:
         output.say((plan.summary, "bold green"), f" To undo: hookwright restore {result.backup}")
     _warn(plan)
     for step in plan.next_steps:
-        for line in step.splitlines():
-            output.say("  ", line)
+        output.say("  ", step)
 
 
 def as_json(result: Result) -> Object:

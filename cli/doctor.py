@@ -94,7 +94,10 @@ def _show(findings: list[Finding], machine: Machine) -> None:
         mendable = sum(finding.repair is not None for finding in findings)
         output.say(f"{summary}.", f" `hookwright doctor --fix` offers to mend {mendable:,}." * bool(mendable))
     else:
-        output.say(("All clear:", "bold green"), " nothing keeps a hook from firing.")
+        output.say(
+            ("All clear:", "bold green"),
+            " no errors or warnings." if findings else " nothing keeps a hook from firing.",
+        )
         _show_activity(machine)
 
 

@@ -114,8 +114,7 @@ class Install:
             stage_primer(draft, pack.name, fill(pack.primer, values), wired)
         where = "" if self.place.scope == "user" else f" for {self.machine.show(self.machine.project)}"
         draft.summary = f"{pack.name} is installed in {listing([a.title for a in wired] or ['no agent'])}{where}."
-        if pack.note:
-            draft.next_steps.insert(0, fill(pack.note, {k: self.machine.show(v) for k, v in renderer.values.items()}))
+        draft.notes += fill(pack.note, {k: self.machine.show(v) for k, v in renderer.values.items()}).splitlines()
 
     def _stage_folder(self, renderer: Renderer, renderings: Iterable[Rendering], chosen: dict[str, str]) -> Receipt:
         pack, before = self.pack, self.before

@@ -128,7 +128,7 @@ class Wiring:
                 if switch.level == "error":
                     draft.obstacles.append(f"{where}{switch.problem}, so {agent.title} skips the hook: {switch.hint}.")
                 else:
-                    draft.next_steps.append(f"{switch.problem}: {switch.hint}.")
+                    draft.next_steps.append(f"{switch.problem[0].upper()}{switch.problem[1:]}: {switch.hint}.")
 
 
 def _paste_hint(table: Table, wanted: list[Wanted]) -> str:

@@ -55,6 +55,6 @@ primer: |
   the user. Do not look for another way to the same end, and leave hook settings and `.hookwright` alone.
   `hookwright check 'COMMAND'` shows what the guard would say to a command, without running it.
 note: |
-  The guard is in {{mode}} mode: shadow only records, and `--mode enforce` also stops dangerous tool calls.
-  It records prompts, tool calls, verdicts and closing messages, with secrets masked, in {{state}}/journal.
-  Nothing leaves this machine.
+  Mode: {{mode}}. Shadow only records; enforce also stops dangerous tool calls.
+  The guard records prompts, tool calls, verdicts and closing messages, with
+  secrets masked, in {{state}}/journal. Nothing leaves this machine.
