@@ -8,8 +8,6 @@ import warnings
 from .agent import Agent
 from .dialect import TOOL_EVENTS
 
-_NAMES = re.compile(r"[\w|]+")
-
 
 def translate(matcher: str, agent: Agent, event: str) -> str:
     """The agent's spelling of a matcher that uses Claude Code's tool names. Empty means: leave it out."""
@@ -34,7 +32,7 @@ def translate(matcher: str, agent: Agent, event: str) -> str:
 
 def regex_error(matcher: str, agent: Agent) -> str:
     """Why the agent cannot compile a matcher, or nothing."""
-    if matcher in agent.match_all or _NAMES.fullmatch(matcher):
+    if matcher in agent.match_all or matcher.replace("|", "").replace("_", "").isalnum():
         return ""
     if agent.regex_flavour == "re2" and re.search(r"\(\?<?[=!]|\\[1-9]", matcher):
         return f"{agent.title}'s regular expressions have no look-around or back-references"

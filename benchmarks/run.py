@@ -70,6 +70,7 @@ def peers(root):
     compare("doctor, 12 hooks", hookwright(ours, "doctor"), auditor, "2")
 
     guarded.run("install", "--agent", "claude", "--mode", "enforce")
+    compare("doctor, 12 hooks and the guard's 13", hookwright(guarded, "doctor"), auditor._replace(home=guarded))
     calls = [
         ("a plain command", "Bash", {"command": f"git log --oneline -5 {words(1)}"}, "0.33"),
         (

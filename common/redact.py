@@ -85,6 +85,7 @@ _PATTERNS: tuple[tuple[str, str], ...] = (
         rf"\becho (?:-n )?{_VALUE}[\"']? *+\|(?=[^\n|;&]{{0,200}}?(?:-stdin|sudo -S|--with-token))",
     ),
 )
+_HINTED = [(hint, pattern) for hints, pattern in _PATTERNS for hint in hints.split(",")]
 
 
 def redact(text: str) -> str:
@@ -98,7 +99,7 @@ def redact(text: str) -> str:
 
 
 def secrets_in(text: str) -> list[str]:
-    return [text[start:end] for start, end in _spans(text)]
+    return [text[start:end] for start, end in sorted(_spans(text))]
 
 
 def is_secret(name: str, value: str) -> bool:
@@ -116,11 +117,10 @@ def is_secret(name: str, value: str) -> bool:
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:
     lowered = text.lower()
-    for hints, pattern in _PATTERNS:
-        if any(hint in lowered for hint in hints.split(",")):
-            import re
+    for pattern in {pattern for hint, pattern in _HINTED if hint in lowered}:
+        import re
 
-            yield from filter(None, map(_span, re.finditer(pattern, text)))
+        yield from filter(None, map(_span, re.finditer(pattern, text)))
     if any(hint in lowered for hint in _NAME_HINTS):
         yield from _named_spans(text)
 

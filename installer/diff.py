@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 
 from ..common.errors import InvalidFile
 from ..common.machine import Machine
@@ -13,6 +15,8 @@ from .plan import Change
 
 CONTEXT = 3
 LONG_LINE = 2000  # of a minified file, where only the part around the change is shown
+
+_redact = lru_cache(256)(redact)  # most lines of a settings file occur many times
 
 Edit = tuple[int, int, int, int]  # lines [a, b) of the old text become lines [c, d) of the new
 
@@ -68,9 +72,6 @@ def _hunks(old: list[str], new: list[str]) -> Iterator[str]:
 
 def _edits(old: list[str], new: list[str]) -> Iterator[Edit]:
     """difflib is quadratic on files full of `},`, so it only sees the stretches between unique lines."""
-    from collections import Counter
-    from difflib import SequenceMatcher
-
     in_old, in_new = Counter(old), Counter(new)
     places = {line: index for index, line in enumerate(new) if in_new[line] == 1 == in_old[line]}
     a = c = 0
@@ -82,7 +83,9 @@ def _edits(old: list[str], new: list[str]) -> Iterator[Edit]:
             a, c = a + 1, c + 1
         while a < b and c < d and old[b - 1] == new[d - 1]:
             b, d = b - 1, d - 1
-        if 0 < (b - a) * (d - c) < 250_000:
+        if min(b - a, d - c) > 1 and (b - a) * (d - c) < 250_000:
+            from difflib import SequenceMatcher
+
             steps = SequenceMatcher(None, old[a:b], new[c:d], autojunk=False).get_opcodes()
             yield from ((a + i, a + j, c + k, c + m) for tag, i, j, k, m in steps if tag != "equal")
         elif a < b or c < d:
@@ -91,7 +94,7 @@ def _edits(old: list[str], new: list[str]) -> Iterator[Edit]:
 
 
 def _shown(lines: list[str], index: int, counterpart: list[str] | None = None) -> str:
-    line = redact(lines[index].removeprefix(BOM).removesuffix("\r"))
+    line = _redact(lines[index].removeprefix(BOM).removesuffix("\r"))
     if index and _is_secret_value(lines[index - 1][-200:], lines[index][:200]):
         line = line[: len(line) - len(line.lstrip())] + MASK
     if len(line) > LONG_LINE:

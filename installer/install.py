@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable, Mapping
 
 from .. import agents as registry
@@ -88,7 +89,8 @@ class Install:
 
     def _is_in(self, name: str) -> bool:
         agent = registry.get(name)
-        tables = readable_tables(self.draft, agent, own_sources(self.draft, agent, self.place.scope))
+        sources = [source for source in own_sources(self.draft, agent, self.place.scope) if os.path.exists(source.path)]
+        tables = readable_tables(self.draft, agent, sources)
         return any(tag_of(entry.command) == self.pack.name for table in tables for entry in table.entries())
 
     def stage(self, named: Iterable[str] = (), values: Mapping[str, str] | None = None, primers: bool = False) -> None:

@@ -174,8 +174,8 @@ def _hooks(outline: Outline, trail: Trail, item: Any, variables: dict[str, Var],
     _check_fields(outline, trail, fields)
     matcher = outline.expect((*trail, "matcher"), item.get("matcher", ""), str)
     limited = _agents(outline, (*trail, "agents"), item.get("agents"), names)
-    for agent in map(agents.get, limited or names or agents.DEFAULT_NAMES) if matcher != "*" else ():
-        if problem := matchers.regex_error(matcher or "x", agent):
+    for agent in map(agents.get, limited or names or agents.DEFAULT_NAMES) if matcher not in ("", "*") else ():
+        if problem := matchers.regex_error(matcher, agent):
             hint = "correct it, or limit the hook with `agents`"
             raise outline.error((*trail, "matcher"), f"`{matcher}` is no valid matcher: {problem}", hint)
     events = outline.texts((*trail, "event"), item["event"])

@@ -83,7 +83,7 @@ class Renderer:
         else:
             plain = command if "\n" in command else fill_shell(command, values, {"project": agent.project_expression})
             # Settings get shared and listed, so a secret stays in the stub, which only its owner can read.
-            secret = any(
+            secret = not self.always_stub and any(
                 is_secret(name, self.values.get(name, "")) for name in names_in_text(command) if name in self.values
             )
             if self.always_stub or secret or "\n" in plain or self._names_this_machine(command, plain):

@@ -27,6 +27,8 @@ def scrub_text(text: str, limit: int = TEXT_LIMIT) -> str:
 
 def scrub_paths(paths: list[str], command: str) -> list[str]:
     """Paths that were taken from a command. One may be a secret that only its place in the command gives away."""
+    if len(command) > 100_000:  # what lies between is a here-document
+        command = f"{command[:50_000]}\n{command[-50_000:]}"
     if secrets := [secret for secret in secrets_in(command) if len(secret) >= 4][:MAX_ITEMS]:
         import re
 

@@ -12,6 +12,7 @@ from .model import UNKNOWN, Command, TooComplex, Word
 from .reader import Shell
 
 MAX_LOOP_VALUES = 32
+MAX_LENGTH = 2 << 20
 MAX_OPERATORS = 1500
 
 _EXPANSIONS = ("command_substitution", "process_substitution", "string", "expansion", "concatenation")
@@ -24,6 +25,8 @@ class Walker:
         self.feeders = feeders
 
     def read(self, text: str) -> None:
+        if len(text) > MAX_LENGTH:
+            raise TooComplex
         # The parser's time and memory are quadratic in these. A here-document may hold tables full of bars.
         if text.partition("<<")[0].count("|") > MAX_OPERATORS or text.count("<<") > MAX_OPERATORS:
             raise TooComplex

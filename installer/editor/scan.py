@@ -73,7 +73,9 @@ class Scan:
         self.has_duplicates = False
         try:
             self.value = self._load()
-        except json.JSONDecodeError:
+        except json.JSONDecodeError as error:
+            if not text.startswith(("/", ",", "]", "}"), error.pos):  # neither a comment nor a trailing comma
+                raise self._explain(error) from None
             self.comments = self._blank(_NEXT_COMMENT)
             self.trailing_commas = self._blank(_NEXT_TRAILING_COMMA)
             try:
