@@ -39,14 +39,12 @@ def plan_fixes(findings: Iterable[Finding], *, machine: Machine | None = None) -
 
 def _findings(survey: Survey) -> list[Finding]:
     findings = [finding for check in CHECKS for finding in check(survey)]
-    # Mending an entry's shape would set off a hook that is known to block.
+    # Mending its event or its group would set off a hook that is known to block.
     blocking = [found for found in findings if found.blocks and not found.certain]
-    harmful = {("miscased-event", f.file, f.event) for f in blocking} | {
-        ("missing-group", f.file, f.subject) for f in blocking
-    }
+    events, entries = {(f.file, f.event) for f in blocking}, {(f.file, f.subject) for f in blocking}
     for found in findings:
-        if found.repair and not harmful.isdisjoint(
-            (found.code, found.file, key) for key in (found.event, found.subject)
-        ):
+        renames = found.code == "miscased-event" and (found.file, found.event) in events
+        wraps = found.code == "missing-group" and (found.file, found.subject) in entries
+        if found.repair and (renames or wraps):
             found.repair.certain = False
     return sorted(findings, key=lambda found: (LEVELS.index(found.level), str(found.file), found.line or 0))

@@ -32,13 +32,10 @@ class Loaded:
         self.table, self.agent, self.source, self.document = table, table.agent, table.source, table.document
         # A borrowed file is in its owner's format, and its owner answers for that.
         self.format = agents.get(self.source.lender) if self.source.lender else self.agent
-        value = self.document.value
-        found = (
-            self.agent.flaws(self.source, value)
-            if self.source.lender
-            else flaws_of(self.agent, self.source, self.document)
-        )
-        self.flaws = list(found)
+        if self.source.lender:
+            self.flaws = list(self.agent.flaws(self.source, self.document.value))
+        else:
+            self.flaws = list(flaws_of(self.agent, self.source, self.document))
         self.fatal = next((flaw for flaw in self.flaws if flaw.effect != "entry"), None)
         self.hooks = [Hook(self, entry, owner(entry, self.source, receipts)) for entry in table.entries()]
         self.variables: dict[str, str] = {}  # those that its hooks start with
@@ -66,17 +63,8 @@ class Loaded:
         line = where if isinstance(where, int) else self.document.line(where)
         if repair and not self.mendable:
             repair, fix = None, f"{fix} (hookwright does not edit this file)"
-        return Finding(
-            code,
-            level,
-            self.agent.name,
-            self.source.path,
-            line,
-            redact(message),
-            redact(fix),
-            repair,
-            subject=str(where),
-        )
+        found = Finding(code, level, self.agent.name, self.source.path, line, redact(message), redact(fix), repair)
+        return found._replace(subject=str(where))
 
     @cached_property
     def packs(self) -> tuple[str, ...]:
@@ -86,10 +74,8 @@ class Loaded:
 class Hook:
     def __init__(self, file: Loaded, entry: Entry, pack: str | None) -> None:
         self.file, self.agent, self.source, self.entry, self.pack = file, file.agent, file.source, entry, pack
-        # Under Claude Code's name; for a miscased event, the one that was meant.
-        self.event = file.format.event_named(entry.event) or file.format.event_named(
-            layout.recased(file.format, entry.event) or ""
-        )
+        meant = layout.recased(file.format, entry.event) or entry.event
+        self.event = file.format.event_named(meant)  # under Claude Code's name, even if it is miscased
         self.switches: list[Switch] = []
         self.approval = ""
 

@@ -15,8 +15,6 @@ from ..common.values import as_object
 from .placeholders import fill
 from .rendering import Renderer
 
-SIGNATURE = b"# The hookwright stub"
-
 
 def template(name: str) -> bytes:
     return (Path(templates.FOLDER) / name).read_bytes()

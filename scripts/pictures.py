@@ -43,7 +43,7 @@ def draw(name, settings, command):
     console.print(Text.assemble(("$ ", "dim"), (command, "bold"), "\n", Text.from_ansi(done.stdout.rstrip())))
     # Without its web fonts, the picture loads nothing from elsewhere.
     svg = re.sub(r"(?s)\s*@font-face \{.*?\}|\s*<!--.*?-->", "", console.export_svg(title="", unique_id=name))
-    (DOCS / f"{name}.svg").write_text(svg)
+    (DOCS / f"{name}.svg").write_text(svg.replace("<svg ", '<svg xml:space="preserve" ', 1))
 
 
 draw("install", SETTINGS, "hookwright install acme.yaml -y")

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import os
 import resource
 import shutil
 import threading
@@ -212,6 +213,13 @@ def test_a_bad_settings_file_gets_one_message(home, content, words):
     before = home.snapshot(state=True)
     assert words in home.run("install", code=1).stderr
     assert home.snapshot(state=True) == before
+
+
+@pytest.mark.skipif(os.geteuid() != 0, reason="only root can write another user's file")
+def test_a_file_keeps_its_owner(home):
+    os.chown(path := home.write(CLAUDE, {}, 0o640), 1234, 5678)
+    home.run("install")
+    assert (path.stat().st_uid, path.stat().st_gid, path.stat().st_mode & 0o777) == (1234, 5678, 0o640)
 
 
 def test_a_folder_in_the_files_place_is_refused(home):
