@@ -43,6 +43,6 @@ def run(args: Namespace) -> int:
         verdict.rule and f" by the rule {verdict.rule}",
     )
     output.say(reason)
-    rows = [("  matched", redact(verdict.subject))] if verdict.subject else []
+    rows = [("  matched", shorten(redact(verdict.subject), scene.home))] if verdict.subject else []
     output.table((), rows + [(f"  {found['access']}", shorten(found["path"], scene.home)) for found in intents])
     return 0

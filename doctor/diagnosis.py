@@ -21,6 +21,10 @@ _REMOVABLE_DISKS = ("/mnt", "/media", "/Volumes", "/run/media", "/net")
 _BLOCKS = {"UserPromptSubmit": "rejects every prompt", "Stop": "keeps every turn from ending"}
 
 
+def unchecked(hook: Hook, why: str) -> Finding:
+    return hook.finding("unchecked", "note", f"this command was not checked: {why}", "nothing, if it works")
+
+
 class Diagnosis:
     def __init__(self, hook: Hook, target: Target, machine: Machine) -> None:
         self.hook, self.target, self.machine = hook, target, machine
@@ -84,8 +88,10 @@ class Diagnosis:
         )
         if hook.source.scope not in ("project", "local") and follows_project:
             # One of the user's hooks that runs a script of whichever project is open: others may well have it.
+            if not self.machine.in_project:
+                return unchecked(hook, "it depends on the project, and this folder is none")
             problem, fix = f"this project has no {shown}", "test for it first: test ! -e FILE || ..."
-            return self._failure("orphaned-entry", problem, fix, level="warning") if self.machine.in_project else None
+            return self._failure("orphaned-entry", problem, fix, level="warning")
         if os.path.islink(path):
             problem = f"{shown} is a link to {os.readlink(path)}, which is gone"
             return self._failure("orphaned-entry", problem, "mend the link, or remove the entry", hook.removal(False))

@@ -238,3 +238,8 @@ def test_a_path_from_the_settings_and_a_sourced_empty_script_are_fine(home):
         {"env": {"PATH": str(home / "tools")}, "hooks": {"Stop": [group("acme"), group("~/.claude/hooks/a.sh")]}},
     )
     assert home.findings() == []
+
+
+def test_a_users_hook_on_the_open_project_is_unchecked_outside_one(home):
+    home.write(CLAUDE, {"hooks": {"Stop": [group('python3 "$CLAUDE_PROJECT_DIR"/check.py')]}})
+    assert [(found["code"], found["level"]) for found in home.findings()] == [("unchecked", "note")]

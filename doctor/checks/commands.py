@@ -9,7 +9,7 @@ from pathlib import Path
 from ...agents.dialect import TOOL_EVENTS
 from ...common.folders import is_within, temporary_folders
 from ...common.machine import Machine
-from ..diagnosis import Diagnosis
+from ..diagnosis import Diagnosis, unchecked
 from ..findings import Finding
 from ..survey import Hook, Survey
 from ..targets import is_gone
@@ -27,7 +27,7 @@ _PINNED = [
 def failing_commands(survey: Survey) -> Iterator[Finding]:
     for hook in (hook for hook in survey.hooks if hook.entry.command):
         if hook.is_conditional:
-            yield _unchecked(hook, "whether it is added depends on the script around it")
+            yield unchecked(hook, "whether it is added depends on the script around it")
         elif not hook.script.complete:
             yield _unparsable(hook)
         else:
@@ -42,7 +42,7 @@ def _failures(hook: Hook, machine: Machine) -> Iterator[Finding]:
     yield from {finding.message: finding for finding in findings if finding}.values()
     unknown = [target.word.raw for target in hook.targets if not target.is_known]
     if unknown and not hook.pack:
-        yield _unchecked(hook, f"`{unknown[0][:80]}` is only known when it runs")
+        yield unchecked(hook, f"`{unknown[0][:80]}` is only known when it runs")
     for test in hook.script.commands[:1] if hook.agent.blocks_on_exit_1 and hook.event == "PreToolUse" else ():
         decides = test.name == "test" and not (test.conditional or test.forgiven) and len(test.args) == 2
         if decides and test.args[0] in ("-e", "-f", "-x") and test.args[1][:1] == "/" and is_gone(Path(test.args[1])):
@@ -52,17 +52,13 @@ def _failures(hook: Hook, machine: Machine) -> Iterator[Finding]:
             )
 
 
-def _unchecked(hook: Hook, why: str) -> Finding:
-    return hook.finding("unchecked", "note", f"this command was not checked: {why}", "nothing, if it works")
-
-
 def _unparsable(hook: Hook) -> Finding:
     words = hook.entry.command.split(" ")[:12]
     for path in (" ".join(words[start:end]) for start in (0, 1) for end in range(start + 1, len(words) + 1)):
         if "'" in path and os.path.isfile(path):
             message = f"the path {path} is not quoted, so the shell cannot read the command and exits with 2"
             return hook.finding("unquoted-path", "error", message, "put it in double quotes")
-    return _unchecked(hook, "its shell syntax could not be read")
+    return unchecked(hook, "its shell syntax could not be read")
 
 
 def fragile_paths(survey: Survey) -> Iterator[Finding]:
