@@ -39,6 +39,11 @@ class Agent(Dialect):
     bad_regex: Effect = "entry"
     rejects_duplicate_keys = False
 
+    shell = "bash"  # what a command written for it may rely on: "bash" or "sh"
+    expands_settings = False  # it fills in $VARIABLES as it loads a file, heedless of the shell's quotes
+    pasted_variables: tuple[str, ...] = ()  # it pastes these into a command as one quoted word
+    pastes_input = False  # it may pass the payload in a pipe before the command, or a here-document after it
+
     fails_closed = False  # a hook that fails blocks the tool
     blocks_on_exit_1 = False  # even one that says nothing
     runs_duplicates = True
@@ -75,6 +80,8 @@ class Agent(Dialect):
 
     def as_run(self, command: str) -> str:
         """A command as its shell gets it."""
+        for name in self.pasted_variables:
+            command = command.replace(f"${name}", f'"${name}"')
         return command
 
     def hook_folder(self, source: Source, machine: Machine) -> Path | None:

@@ -69,6 +69,7 @@ class ClaudeCode(Agent):
         "mcp_tool": {"server": str, "tool": str, "input": dict, **_COMMON},
     }
     tolerates = ("BOM", "UTF-16", "empty")
+    shell = "sh"
     runs_duplicates = False
     lock_suffix = ".lock"
     next_step = ""  # it reloads its settings by itself

@@ -42,6 +42,7 @@ class Cursor(Agent):
     shape = "flat"
     handlers = {"command": {"command": str, "prompt": str, "timeout": float, "failClosed": bool}}
     typed = False
+    pastes_input = True
     opt_in = "how it treats a hook that prints nothing is unconfirmed"
     next_step = ""  # it reloads on save
 

@@ -32,6 +32,7 @@ class Droid(Agent):
     can_ask = False  # it runs the tool
     extra_keys = ("hooksDisabled", "showHookOutput", "hooks", "$schema")
     tolerates = ("comment",)
+    shell = "sh"
 
     def folder(self, machine: Machine) -> Path:
         return machine.folder("FACTORY_HOME_OVERRIDE", machine.home) / ".factory"

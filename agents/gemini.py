@@ -52,17 +52,14 @@ class Gemini(Agent):
     extra_keys = ("enabled", "disabled", "notifications")
     tolerates = ("comment",)
     broken_file = "start"
+    expands_settings = True
+    pasted_variables = ("GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR", "GEMINI_CWD", "GEMINI_PLANS_DIR")
     fails_closed = True
     runs_duplicates = False
 
     @property
     def project_expression(self) -> str:
         return '"${GEMINI_PROJECT_DIR}"'  # without braces, Gemini pastes the path in with quotes of its own
-
-    def as_run(self, command: str) -> str:
-        for variable in ("$GEMINI_PROJECT_DIR", "$CLAUDE_PROJECT_DIR"):
-            command = command.replace(variable, f'"{variable}"')
-        return command
 
     def read(self, event: str, payload: Object) -> Call:
         return super().read(event, renamed(payload, last_assistant_message="prompt_response"))

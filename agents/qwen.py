@@ -47,6 +47,7 @@ class Qwen(Agent):
     }
     extra_keys = ("enabled", "disabled", "notifications")
     tolerates = ("comment",)
+    expands_settings = True
 
     def read(self, event: str, payload: Object) -> Call:
         call = super().read(event, payload)
