@@ -22,7 +22,7 @@ from collections.abc import Generator
 from contextlib import ExitStack, contextmanager, suppress
 
 from ..common.errors import Refusal
-from ..common.folders import make_private_folder
+from ..common.folders import make_state_folder
 from ..common.machine import Machine
 from ..guard.desk import Desk, open_desk
 from ..journal.reader import Journal
@@ -44,7 +44,7 @@ def run(args: Namespace) -> int:
         raise Refusal("`live` needs a terminal", "`hookwright status --json` serves scripts")
     machine = Machine.detect()
     journal = Journal(machine.state)
-    make_private_folder(journal.folder)
+    make_state_folder(machine.state, journal.folder)
     wake, waker = os.pipe()
     os.set_blocking(waker, False)
 

@@ -63,3 +63,12 @@ def make_private_folder(folder: str) -> None:
     if not os.path.isdir(folder):
         make_private_folder(os.path.dirname(folder))
         os.makedirs(folder, mode=0o700, exist_ok=True)
+
+
+def make_state_folder(state: object, inside: str = "") -> None:
+    """HOME is often a repository of dotfiles, and the state holds prompts and unmasked backups: git must skip it."""
+    make_private_folder(inside or str(state))
+    marker = f"{state}/.gitignore"
+    if not os.path.isfile(marker) or not os.path.getsize(marker):
+        with open(os.open(marker, os.O_WRONLY | os.O_CREAT | os.O_NONBLOCK, 0o600), "wb") as file:
+            file.write(b"*\n")

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ..common.errors import Refusal, WriteFailed
 from ..common.files import names_in, read_if_present
-from ..common.folders import make_private_folder
+from ..common.folders import make_private_folder, make_state_folder
 from ..common.machine import Machine
 from .plan import Change, Plan
 
@@ -61,7 +61,7 @@ def _our_lock(machine: Machine) -> Generator[None]:
     from filelock import FileLock, Timeout
 
     try:
-        make_private_folder(str(machine.state))
+        make_state_folder(machine.state)
         with FileLock(machine.state / "lock", timeout=LOCK_TIMEOUT, mode=0o600):
             yield
     except Timeout:

@@ -6,7 +6,7 @@ import os
 import time
 
 from ..common.files import names_in
-from ..common.folders import make_private_folder
+from ..common.folders import make_state_folder
 from ..common.quickjson import dumps
 from ..common.values import Object
 
@@ -30,7 +30,7 @@ def timestamp(moment: float) -> str:
 def append(state: str, record: Object, moment: float) -> bool:
     """Returns whether the record began a new day. Everything in it must already be redacted."""
     folder, stamp = folder_in(state), timestamp(moment)
-    make_private_folder(folder)
+    make_state_folder(state, folder)
     line = dumps({"v": VERSION, "time": stamp} | {key: value for key, value in record.items() if value}) + b"\n"
     # Without O_NONBLOCK, a pipe in the file's place would hold the agent up.
     file = os.open(f"{folder}/{stamp[:10]}{SUFFIX}", os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK, 0o600)

@@ -120,7 +120,7 @@ def test_any_order_of_packs_in_generated_documents(home, seed):
     for name in rng.sample("abc", 3):
         apply(plan_uninstall([name]))
     assert home.snapshot() == original
-    assert sorted(path.name for path in home.state.glob("*")) in ([], ["backups", "lock"])
+    assert sorted(path.name for path in home.state.glob("*")) in ([], [".gitignore", "backups", "lock"])
 
 
 @pytest.mark.parametrize("seed", SEEDS)

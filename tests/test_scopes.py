@@ -86,3 +86,13 @@ def test_an_uninstall_leaves_other_worktrees_and_profiles_working(home):
         home.run("install", "--mode", "enforce", "--agent", "claude", env=env)
     assert "the pack guard in ~/.claude/settings.json" in home.run("uninstall", "-y", env=work).stdout
     assert not (home / "work").exists() and blocks(home, "user")
+
+
+def test_git_skips_the_state_folder_when_home_is_a_repository(home):
+    home.write(".gitignore", ".claude/\n")
+    home.write(".claude/settings.json", {"env": {"API_KEY": "private-words"}})
+    home.run("install", "--agent", "claude")
+    assert home.sh("git init -q && git add -A && git ls-files").stdout == ".gitignore\n"
+    (home.state / ".gitignore").unlink()
+    home.fire("UserPromptSubmit", prompt="private-words")
+    assert home.sh("git add -A && git ls-files").stdout == ".gitignore\n"
