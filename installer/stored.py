@@ -17,8 +17,11 @@ def pack(record: Object) -> bytes:
     return json.dumps({"version": VERSION, **record}, indent=1).encode() + b"\n"
 
 
-def unpack(data: bytes | None, path: Path, form: Object) -> Object | None:
-    """The record, or None if it is missing or damaged: nothing stored is needed so much that we would stop."""
+def unpack(data: bytes | None, path: Path, form: Object, defaults: Object | None = None) -> Object | None:
+    """The record, or None if it is missing or damaged: nothing stored is needed so much that we would stop.
+
+    `defaults` stand in for the fields that a record may lack.
+    """
     try:
         record = json.loads(data or b"")
     except (ValueError, RecursionError):
@@ -26,7 +29,10 @@ def unpack(data: bytes | None, path: Path, form: Object) -> Object | None:
     version = record.get("version") if is_object(record) else None
     if isinstance(version, int) and version > VERSION:
         raise Refusal(f"{path} was written by a newer hookwright (format {version})", "upgrade hookwright")
-    return {key: record[key] for key in form} if version == VERSION and _fits(record, form) else None
+    if version != VERSION:
+        return None
+    record = (defaults or {}) | record
+    return {key: record[key] for key in form} if _fits(record, form) else None
 
 
 def _fits(value: Any, form: Any) -> bool:
