@@ -16,7 +16,7 @@ from ..common.files import MEGABYTE
 from ..common.quickjson import dumps, loads
 from ..common.values import Object, is_object
 from ..journal import writer
-from .recording import describe
+from .recording import describe, echo_key
 from .scene import Scene
 
 TYPE_CHECKING = False
@@ -49,7 +49,8 @@ def main(mode: str, wired_in: str, event: str) -> None:
     def record(call: Call, moment: float) -> None:
         try:
             fields = describe(agent, call, scene, verdict, intents) | {"mode": mode, "stopped": stopped}
-            fields |= {"ms": round((time.time() - began) * 1000, 1) if verdict else 0, "key": _key(fields, wired_in)}
+            fields["key"] = echo_key(fields, wired_in + sys.argv[0])
+            fields["ms"] = round((time.time() - began) * 1000, 1) if verdict else 0
             if writer.append(scene.state, fields, moment) or call.event == "SessionStart":
                 _prune(scene, moment)
         except Exception:  # the journal must never change a verdict
@@ -106,14 +107,6 @@ def _check(agent: agents.Agent, call: Call, scene: Scene, problem: str) -> tuple
 def _reply(reply: Object) -> None:
     sys.stdout.buffer.write(dumps(reply))
     sys.stdout.buffer.flush()
-
-
-def _key(fields: Object, wired_in: str) -> str:
-    """Tells the event, and the entry that reports it: an agent may run the guard from several files."""
-    from zlib import crc32
-
-    event = crc32(dumps([value for key, value in fields.items() if key != "mode"]))
-    return f"{event:08x}-{crc32(os.fsencode(wired_in + sys.argv[0])):08x}"
 
 
 def _prune(scene: Scene, moment: float) -> None:

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import os
+
+from ..common.quickjson import dumps
 from ..common.shell.model import UNKNOWN
 from ..common.values import Object, as_text, dig
 from ..journal.scrub import FIELD_LIMIT, scrub_input, scrub_paths, scrub_text
@@ -54,3 +57,11 @@ def listed(intents: list[Intent], command: str) -> list[Object]:
     distinct = list(dict.fromkeys((intent.access, intent.path) for intent in intents))[:MAX_INTENTS]
     paths = scrub_paths([path.replace(UNKNOWN, "…") for _, path in distinct], command if distinct else "")
     return [{"access": access, "path": path} for (access, _), path in zip(distinct, paths, strict=True)]
+
+
+def echo_key(fields: Object, entry: str) -> str:
+    """Tells the event, and the entry that reports it: an agent may run the guard from several files."""
+    from zlib import crc32
+
+    event = crc32(dumps([value for key, value in fields.items() if key != "mode"]))
+    return f"{event:08x}-{crc32(os.fsencode(entry)):08x}"
