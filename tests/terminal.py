@@ -4,11 +4,17 @@ import fcntl
 import os
 import pty
 import select
+import signal
 import struct
 import termios
 
 import pyte
 from support import eventually
+
+
+def take_terminal():
+    fcntl.ioctl(0, termios.TIOCSCTTY, 0)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)  # a suite that runs as a background job inherits it as ignored
 
 
 class Terminal:
@@ -21,9 +27,7 @@ class Terminal:
         self.stream, self.received = pyte.ByteStream(self.screen), b""
         home.env["TERM"] = "xterm-256color"
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), self.slave)
-        self.process = home.start(
-            *arguments, **streams, start_new_session=True, preexec_fn=lambda: fcntl.ioctl(0, termios.TIOCSCTTY, 0)
-        )
+        self.process = home.start(*arguments, **streams, start_new_session=True, preexec_fn=take_terminal)
 
     def __enter__(self):
         return self
