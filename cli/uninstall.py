@@ -22,5 +22,5 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    plan = plan_uninstall(args.names, agents=args.agent, scope=args.scope, primers=args.primers)
+    plan = plan_uninstall(args.names or None, agents=args.agent or None, scope=args.scope, primers=args.primers)
     return changing.carry_out(plan, args)

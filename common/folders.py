@@ -31,6 +31,11 @@ def is_within(path: str, folder: str) -> bool:
     return path == folder or path.startswith(folder.rstrip("/") + "/")
 
 
+def rebased(path: str, old: str, new: str) -> str:
+    """Where a path is, now that the folder `old` has become `new`."""
+    return new + path[len(old.rstrip("/")) :] if is_within(path, old) else path
+
+
 def project_root(cwd: str, home: str) -> str:
     """The checkout that holds `cwd`, or `cwd` itself. A repository of dotfiles in HOME is no project."""
     folder = cwd
@@ -43,13 +48,25 @@ def project_root(cwd: str, home: str) -> str:
 
 def main_checkout(root: str) -> str:
     """The checkout that a linked worktree belongs to; any other folder is its own."""
+    main, found, _ = _git_link(root).partition("/.git/worktrees/")
+    return os.path.realpath(main) if found else root
+
+
+def repository_of(root: str) -> str:
+    """The one folder that stands for all worktrees: the main checkout, or else the bare repository."""
+    link = _git_link(root)
+    if "/.git/worktrees/" not in link and os.path.exists(f"{link}/commondir"):
+        return os.path.realpath(link.rpartition("/worktrees/")[0] or root)
+    return main_checkout(root)
+
+
+def _git_link(root: str) -> str:
+    """Where a checkout's `.git` leads, if it is a file."""
     try:
         with open(f"{root}/.git", "rb") as file:
-            link = os.fsdecode(file.readline()).removeprefix("gitdir: ").strip()
+            return os.path.join(root, os.fsdecode(file.readline()).removeprefix("gitdir: ").strip())
     except OSError:
-        return root
-    main, found, _ = link.partition("/.git/worktrees/")
-    return os.path.realpath(os.path.join(root, main)) if found else root
+        return ""
 
 
 def temporary_folders(env: Mapping[str, str]) -> list[str]:

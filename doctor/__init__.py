@@ -11,11 +11,11 @@ from ..common.machine import Machine
 from ..installer import Plan
 from .checks import CHECKS
 from .findings import LEVELS, Finding
-from .listing import Listed, list_hooks
+from .listing import Listed, Unreadable, list_hooks, list_unreadable
 from .repairs import Mender
 from .survey import Survey
 
-__all__ = ["Finding", "Listed", "examine", "list_hooks", "plan_fixes"]
+__all__ = ["Finding", "Listed", "Unreadable", "examine", "list_hooks", "list_unreadable", "plan_fixes"]
 
 
 def examine(*, pack: str | None = None, machine: Machine | None = None) -> list[Finding]:

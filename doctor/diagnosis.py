@@ -8,16 +8,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ..common.files import MAX_SIZE
-from ..common.folders import is_within
 from ..common.machine import Machine
 from ..common.shell.programs import language
 from ..installer.plan import unwritable
 from .findings import Finding
 from .repairs import Repair
+from .sharing import is_behind_link
 from .survey import Hook
 from .targets import Target, head_of, is_gone, spaced_path
+from .twins import other_home, with_tilde
 
-_REMOVABLE_DISKS = ("/mnt", "/media", "/Volumes", "/run/media", "/net")
+_FILLED_BY_TOOLS = ("plugins", "extensions", "node_modules", ".venv", "venv", "dist", "build", "target")
 _BLOCKS = {"UserPromptSubmit": "rejects every prompt", "Stop": "keeps every turn from ending"}
 
 
@@ -95,33 +96,35 @@ class Diagnosis:
         if os.path.islink(path):
             problem = f"{shown} is a link to {os.readlink(path)}, which is gone"
             return self._failure("orphaned-entry", problem, "mend the link, or remove the entry", hook.removal(False))
-        repair = hook.removal(self._is_surely_dead(path))
+        home = other_home(path, self.machine)
+        if home and "args" not in hook.entry.handler and with_tilde(hook.entry.command, home) != hook.entry.command:
+            repair = Repair("start the path with ~", False, lambda mender: mender.use_tilde(hook, home))
+            problem, fix = f"{shown} lies in another HOME", f"write ~/{path.relative_to(home)}, which is here"
+            return self._failure("orphaned-entry", problem, fix, repair)
+        repair = hook.removal(not hook.pack and self._was_the_agents_own(path) and self._is_all_it_does())
         return self._failure("orphaned-entry", f"{shown} is gone", "put it back, or remove the entry", repair)
 
-    def _is_surely_dead(self, path: Path) -> bool:
-        """The path means the same everywhere, and nothing else in the command is worth keeping."""
-        target, chain = self.target, [self.target.command]
+    def _was_the_agents_own(self, path: Path) -> bool:
+        """Any other path may work in a container, on another machine, with a drive mounted or after a build."""
+        machine, word = self.machine, self.target.word
+        folder = self.hook.agent.folder(machine)
+        if not path.is_relative_to(folder) or machine.home not in folder.parents or is_behind_link(path, machine):
+            return False
+        variables = set(re.findall(r"\$\{?(\w+|\()", word.raw + str(self.hook.entry.handler.get("args"))))
+        is_built = not set(path.relative_to(folder).parts).isdisjoint(_FILLED_BY_TOOLS)
+        return word.text.startswith("/") and variables <= {"HOME"} and not is_built
+
+    def _is_all_it_does(self) -> bool:
+        """Whether nothing else in the command is worth keeping."""
+        chain = [self.target.command]
         while chain[-1].parent:
             chain.append(chain[-1].parent)
-        others = (
-            t
-            for t in self.hook.targets
-            if t is not target and (t.command not in chain or t.is_script) and t.command.own_path
-        )
-        worthless = all(other.path is not None and is_gone(other.path) for other in others)
-        speaks = any(c.name in ("echo", "printf") and not c.conditional for c in self.hook.script.commands)
-        # A project's file may be one that a build has yet to make, unless it belongs among the hooks.
-        steady = {
-            "HOME",
-            *([self.hook.agent.project_variable] if path.parent.parent == self.hook.source.path.parent else []),
-        }
-        variables = (
-            set(re.findall(r"\$\{?(\w+|\()", target.word.raw + str(self.hook.entry.handler.get("args")))) - steady
-        )
-        detached = any(is_within(str(path), folder) for folder in _REMOVABLE_DISKS) or any(
-            os.path.islink(folder) and is_gone(folder) for folder in path.parents
-        )
-        return worthless and not (speaks or variables or detached or not target.word.text.startswith("/"))
+        for other in self.hook.targets:
+            wraps_it = other.command in chain and not other.is_script
+            is_dead = other.path is not None and is_gone(other.path) and self._was_the_agents_own(other.path)
+            if other is not self.target and not (wraps_it or is_dead):
+                return False
+        return not any(c.name in ("echo", "printf") and not c.conditional for c in self.hook.script.commands)
 
     def _not_executable(self, path: Path) -> Finding | None:
         shown = self.machine.show(path)

@@ -23,8 +23,33 @@ class Listed(NamedTuple):
     why: str
 
 
+class Unreadable(NamedTuple):
+    """A file whose hooks are missing from the list."""
+
+    agent: str
+    scope: str
+    file: Path
+    line: int
+    why: str
+
+
 def list_hooks(*, machine: Machine | None = None) -> list[Listed]:
-    return [_listed(hook) for hook in Survey(machine or Machine.detect()).all_hooks]
+    return hooks_in(Survey(machine or Machine.detect()))
+
+
+def list_unreadable(*, machine: Machine | None = None) -> list[Unreadable]:
+    return unreadable_in(Survey(machine or Machine.detect()))
+
+
+def hooks_in(survey: Survey) -> list[Listed]:
+    return [_listed(hook) for hook in survey.all_hooks]
+
+
+def unreadable_in(survey: Survey) -> list[Unreadable]:
+    return [
+        Unreadable(agent.name, source.scope, source.path, error.line or 1, redact(error.problem))
+        for agent, source, error in survey.unreadable
+    ]
 
 
 def _listed(hook: Hook) -> Listed:
@@ -45,6 +70,8 @@ def _state(hook: Hook) -> tuple[str, str]:
         return "ignored", f"{hook.agent.title} has no such event"
     if hook.event in hook.agent.matcher_events and matchers.regex_error(as_text(hook.entry.matcher) or "x", hook.agent):
         return "ignored", "its matcher is not a valid regular expression"
+    if hook.missing_stub:
+        return "off", hook.missing_stub
     if hook.switches:
         return "off", redact(hook.switches[0].problem)
     return (hook.approval, f"{hook.agent.title} wants it approved") if hook.approval else ("on", "")

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..common.text import count
 from ..common.values import dig
@@ -13,10 +13,22 @@ from ..installer.editor.json_document import made_strict
 from ..installer.install import Install
 from ..installer.ownership import tag_of
 from ..installer.plan import Draft, Plan
-from ..installer.receipts import Receipt
+from ..installer.primers import Instructions, remove_sections
+from ..installer.receipts import Place
+from ..installer.wiring import renew_mark
+from .twins import with_tilde
 
 if TYPE_CHECKING:
     from .survey import Hook, Loaded
+
+
+class Mending(NamedTuple):
+    """What to put back of an installed pack."""
+
+    pack: Pack
+    agents: Set[str]
+    undo_edits: bool = False  # in those agents' entries
+    overwrite: Set[str] = frozenset()  # the edited files of the pack that may go
 
 
 class Repair:
@@ -32,12 +44,14 @@ class Mender:
         self._removals: dict[Loaded, list[Hook]] = {}
         self._wrappings: list[Hook] = []
         self._renamings: list[tuple[Loaded, str, str]] = []
-        self._installs: dict[tuple[str, str], tuple[Pack, set[str], bool]] = {}
+        self._mendings: dict[tuple[Place, bool], Mending] = {}
+        self._installs: dict[Place, Pack] = {}
         self._strict: set[Path] = set()
         self._modes: dict[Path, int] = {}
 
     def remove(self, hook: Hook) -> None:
         self._removals.setdefault(hook.file, []).append(hook)
+        self.draft.keep_backup = True
 
     def wrap(self, hook: Hook) -> None:
         self._wrappings.append(hook)
@@ -45,14 +59,32 @@ class Mender:
     def rename(self, file: Loaded, old: str, new: str) -> None:
         self._renamings.append((file, old, new))
 
-    def reinstall(self, receipt: Receipt, pack: Pack, agent: str, keep_edits: bool) -> None:
-        key = receipt.place.name, receipt.place.scope
-        _, agents, kept = self._installs.get(key, (pack, set[str](), True))
-        self._installs[key] = pack, agents | {agent}, kept and keep_edits
+    def renew(self, hook: Hook) -> None:
+        renew_mark(hook.file.table, hook.entry)
+
+    def use_tilde(self, hook: Hook, other_home: str) -> None:
+        hook.file.table.set_command(hook.entry, with_tilde(hook.entry.command, other_home))
+
+    def mend(self, place: Place, mending: Mending) -> None:
+        earlier = self._mendings.get((place, mending.undo_edits), mending)
+        joined = mending._replace(
+            agents=earlier.agents | mending.agents, overwrite=earlier.overwrite | mending.overwrite
+        )
+        self._mendings[place, mending.undo_edits] = joined
+
+    def install(self, place: Place, pack: Pack) -> None:
+        self._installs[place] = pack
+
+    def set_primer(self, path: Path, name: str, body: str) -> None:
+        if body:
+            self.draft.write(path, Instructions(path, self.draft.read(path)).with_section(name, body))
+        else:
+            remove_sections(self.draft, path, [name])
 
     def make_strict(self, file: Loaded) -> None:
         file.table.edit()
         self._strict.add(file.document.path)
+        self.draft.keep_backup = True  # for its comments
 
     def chmod(self, path: Path, add: int = 0, remove: int = 0) -> None:
         self._modes[path] = (self._modes.get(path, path.stat().st_mode & 0o7777) | add) & ~remove
@@ -60,6 +92,7 @@ class Mender:
     def discard(self, path: Path) -> None:
         """The backup of this run keeps it."""
         self.draft.write(path, None)
+        self.draft.keep_backup = True
 
     def plan(self, repairs: list[Repair], again: Callable[[], Plan]) -> Plan:
         draft = self.draft
@@ -73,10 +106,7 @@ class Mender:
         for file, old, new in self._renamings:
             if old in (dig(file.document.value, *file.source.root) or ()):
                 file.table.rename_event(old, new)
-        for (_, scope), (pack, agents, keep_edits) in self._installs.items():
-            Install(draft, pack._replace(note=""), scope, find_programs=False, keep_edits=keep_edits).stage(
-                sorted(agents)
-            )
+        self._stage_packs()
         for path in self._strict:
             draft.write(path, made_strict(path, draft.rendered(path) or b""))
         for path, mode in self._modes.items():
@@ -84,6 +114,13 @@ class Mender:
         draft.obstacles.clear()  # the next examination says what remains
         draft.summary = f"Mended {count(len(repairs), 'finding')}." if repairs else "Nothing to mend."
         return draft.plan("doctor --fix", again)
+
+    def _stage_packs(self) -> None:
+        for (place, undo_edits), mending in self._mendings.items():
+            install = Install(self.draft, mending.pack, place.scope, find_programs=False, keep_edits=not undo_edits)
+            install.mend(sorted(mending.agents), mending.overwrite)
+        for place, pack in self._installs.items():
+            Install(self.draft, pack, place.scope, keep_edits=True).stage()
 
 
 def _wrap(hook: Hook) -> None:

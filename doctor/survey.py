@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
@@ -12,17 +13,22 @@ from ..agents import Agent, layout
 from ..agents.settings import Entry, Flaw, Source, Switch
 from ..common import shell
 from ..common.errors import HookwrightError, InvalidFile
+from ..common.files import MAX_SIZE
 from ..common.machine import Machine
 from ..common.redact import redact
 from ..common.values import Trail, as_array
+from ..installer.entry_commands import as_authored, case_in
 from ..installer.loaded import flaws_of, sources_of
 from ..installer.ownership import owner
 from ..installer.plan import Draft, unwritable
-from ..installer.receipts import Receipt, all_receipts
+from ..installer.receipts import Place, Receipt, all_receipts, project_key
+from ..installer.stored import checksum
+from ..installer.stub import serves
 from ..installer.table import Table
 from .findings import Finding
 from .repairs import Repair
-from .targets import Target, targets_in
+from .sharing import is_shared
+from .targets import Target, head_of, targets_in
 
 
 class Loaded:
@@ -38,6 +44,7 @@ class Loaded:
             self.flaws = list(flaws_of(self.agent, self.source, self.document))
         self.fatal = next((flaw for flaw in self.flaws if flaw.effect != "entry"), None)
         self.hooks = [Hook(self, entry, owner(entry, self.source, receipts)) for entry in table.entries()]
+        _number_alike(self.hooks)
         self.variables: dict[str, str] = {}  # those that its hooks start with
         self._programs: dict[str, Path | None] = {}
         self.flaw_at = {flaw.trail: flaw for flaw in self.flaws}
@@ -57,6 +64,11 @@ class Loaded:
         """Whether it is the user's. A project's file may be anyone's, so its hooks are not switched on unasked."""
         return self.source.scope == "user"
 
+    @cached_property
+    def is_private(self) -> bool:
+        """Whether it serves this user on this machine, and nobody else."""
+        return self.is_own and not is_shared(self.source.path, self.table.draft.machine)
+
     def finding(
         self, code: str, level: str, where: Trail | int, message: str, fix: str, repair: Repair | None = None
     ) -> Finding:
@@ -64,7 +76,7 @@ class Loaded:
         if repair and not self.mendable:
             repair, fix = None, f"{fix} (hookwright does not edit this file)"
         found = Finding(code, level, self.agent.name, self.source.path, line, redact(message), redact(fix), repair)
-        return found._replace(subject=str(where))
+        return found if isinstance(where, int) else found._replace(subject=str(where))
 
     @cached_property
     def packs(self) -> tuple[str, ...]:
@@ -78,12 +90,14 @@ class Hook:
         self.event = file.format.event_named(meant)  # under Claude Code's name, even if it is miscased
         self.switches: list[Switch] = []
         self.approval = ""
+        self.content = repr((entry.event, entry.matcher, entry.handler))
+        self.ordinal = 0  # among the hooks of its file that have the same content
 
     @cached_property
     def script(self) -> shell.Script:
         """What its command would run."""
         agent, handler, variables = self.agent, self.entry.handler, self.file.variables
-        text: str | list[str] = agent.as_run(self.entry.command)
+        text: str | list[str] = agent.as_run(as_authored(self.entry.command))
         if "args" in handler and "args" in agent.handlers["command"]:
             # There is no shell then, and only the agent's own variables are filled in.
             text = [self.entry.command, *map(str, as_array(handler["args"]))]
@@ -107,7 +121,31 @@ class Hook:
 
     @property
     def identity(self) -> str:
-        return repr((self.entry.trail, self.entry.handler))
+        """It stays the same when other entries move, and gives no secret of the command away."""
+        return f"{checksum(self.content.encode(errors='replace'))}-{self.ordinal}"
+
+    @cached_property
+    def place(self) -> Place | None:
+        """The install that an entry of ours belongs to."""
+        if not self.pack or not self.source.editable:
+            return None
+        return Place.of(self.pack, self.source.scope, self.file.table.draft.machine)
+
+    @cached_property
+    def missing_stub(self) -> str:
+        """Why an entry of ours that calls a stub does nothing, if it does not."""
+        case = case_in(self.entry.command)
+        if not case or self.place is None:
+            return ""
+        machine = self.file.table.draft.machine
+        # The entry's own word counts, since it may have been written for another state folder.
+        tested = [command.args[-1] for command in self.script.commands if command.args[:-1] == ["!", "-x"]]
+        stub = Path(tested[0]) if self.file.is_own and tested else self.place.stub(machine)
+        if not all(os.access(path, os.X_OK) for path in (stub, *tested)):
+            return f"{self.pack} is not installed {'on this machine' if self.file.is_own else 'for this folder'}"
+        if not serves(head_of(stub, MAX_SIZE), case):
+            return f"the installed version of {self.pack} has no such hook"
+        return ""
 
     @property
     def is_conditional(self) -> bool:
@@ -134,9 +172,15 @@ class Hook:
         return found._replace(event=self.entry.event, packs=packs_of([self]), subject=self.identity)
 
     def removal(self, certain: bool) -> Repair:
-        # In a file that is ignored, removing the culprit would switch all its other hooks on.
-        certain &= self.file.is_own or self.file.fatal is None
+        certain = certain and self.file.is_private
         return Repair("remove the entry", certain, lambda mender: mender.remove(self))
+
+
+def _number_alike(hooks: list[Hook]) -> None:
+    seen = Counter[str]()
+    for hook in hooks:
+        hook.ordinal = seen[hook.content]
+        seen[hook.content] += 1
 
 
 def packs_of(hooks: list[Hook]) -> tuple[str, ...]:
@@ -151,6 +195,8 @@ class Survey:
             self.receipts = all_receipts(self.draft)
         except HookwrightError as error:
             self.receipts, self.state_error = [], error
+        places = ("", project_key(machine))
+        self.receipts_here = [receipt for receipt in self.receipts if receipt.place.project in places]
         self.sources: list[tuple[Agent, Source]] = []
         self.files: list[Loaded] = []
         self.unreadable: list[tuple[Agent, Source, InvalidFile]] = []

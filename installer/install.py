@@ -3,23 +3,24 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 
 from .. import agents as registry
 from ..agents import Agent
-from ..common.errors import Refusal
+from ..common.errors import InvalidFile, Refusal
 from ..common.folders import expand_home
 from ..common.machine import Machine
 from ..common.text import listing, suggest
-from .loaded import own_sources, readable_tables
-from .ownership import tag_of
+from .loaded import agents_holding, own_sources
+from .moves import follow_move, identity_of, likely_values
 from .pack import File, Pack
 from .pack_folder import stage_folder
-from .placeholders import fill, stable_path
+from .placeholders import fill, runs_from_a_cache, stable_path
 from .plan import Draft, Plan
 from .receipts import STUB, Place, Receipt, load_receipt, save_receipt
 from .rendering import Renderer, Rendering
-from .stub import chosen_values, stub_text
+from .secrets import refuse_secrets, secret_variables
+from .stub import chosen_values, interpreter_in, stub_text
 from .wiring import Wiring
 
 
@@ -39,6 +40,8 @@ def plan_install(
     count then, since CI has no others.
     """
     machine, agents = machine or Machine.detect(), [agents] if isinstance(agents, str) else list(agents)
+    if primers and not machine.in_project:
+        raise Refusal("your home folder is not a project", "change to the project's folder, or leave --primers out")
 
     def plan() -> Plan:
         install = Install(Draft(machine), pack, scope, find_programs=not check)
@@ -60,7 +63,9 @@ def plan_refresh(pack: Pack, *, scope: str = "user", machine: Machine | None = N
 
     def plan() -> Plan:
         draft = Draft(machine)
-        receipt = load_receipt(draft, Place.of(pack.name, scope, machine).receipt(machine))
+        place = Place.of(pack.name, scope, machine)
+        follow_move(draft, place)
+        receipt = load_receipt(draft, place.receipt(machine))
         install = Install(draft, pack, scope, keep_edits=receipt is not None and receipt.pack == pack.data)
         install.draft.summary = f"{pack.name} is not installed."
         if install.installed:
@@ -79,54 +84,122 @@ class Install:
         self.draft, self.pack, self.machine = draft, pack, draft.machine
         self.find_programs, self.keep_edits = find_programs, keep_edits
         self.place = place = Place.of(pack.name, scope, draft.machine)
+        follow_move(draft, place)
+        self.stub = draft.read(place.stub(self.machine))
         receipt = load_receipt(draft, place.receipt(self.machine))
-        values = {} if receipt else chosen_values(draft.read(place.stub(self.machine)))
-        self.before = receipt or Receipt(place, {}, "", False, values, {}, {}, {}, [])
+        self.before = receipt or Receipt(place, values=chosen_values(self.stub))
         self.wiring = Wiring(draft, pack, self.before, keep_edits)
-        self.installed = [name for name in self.before.agents if name in registry.NAMES]
-        if not receipt or scope != "user":  # a teammate may have added an agent
-            self.installed += [name for name in registry.NAMES if name not in self.installed and self._is_in(name)]
+        # The files have a say too: receipts get lost, and a teammate or another machine may have added an agent.
+        known = [name for name in self.before.agents if name in registry.NAMES]
+        self.installed = list(dict.fromkeys([*known, *agents_holding(draft, place)]))
 
-    def _is_in(self, name: str) -> bool:
-        agent = registry.get(name)
-        sources = [source for source in own_sources(self.draft, agent, self.place.scope) if os.path.exists(source.path)]
-        tables = readable_tables(self.draft, agent, sources)
-        return any(tag_of(entry.command) == self.pack.name for table in tables for entry in table.entries())
+    def stage(self, named: Iterable[str] = (), given: Mapping[str, str] | None = None, primers: bool = False) -> None:
+        """Wires the named agents, and all that the pack is in: they share its stub and its values."""
+        draft, pack, before, named = self.draft, self.pack, self.before, list(named)
+        if pack.named_by_file and self.installed and pack.data != before.pack:
+            from .name_clashes import refuse_name_clash
 
-    def stage(self, named: Iterable[str] = (), values: Mapping[str, str] | None = None, primers: bool = False) -> None:
-        draft, pack = self.draft, self.pack
-        chosen = self._values(values or {})
-        values = {name: var.default or "" for name, var in pack.vars.items()} | chosen
-        renderer = Renderer(pack, self.place, values, self.machine)
-        agents = self._agents(list(named))
-        # The stub serves every agent that the pack is for, so that it does not change as agents come and go.
-        served = {*pack.default_agents, *(() if pack.agents else (*self.installed, *(a.name for a in agents)))}
-        renderings = {name: renderer.render(registry.get(name)) for name in registry.NAMES if name in served}
-        wired = [agent for agent in agents if agent.name in served and renderings[agent.name].entries]
-        if not wired and not self.installed:
-            problem = f"{pack.name} has no hook that {listing(agent.title for agent in agents)} can run"
-            raise Refusal(problem, "name another agent with --agent")
-        receipt = self._stage_folder(renderer, renderings.values(), chosen)
-        for agent in agents:
-            self.wiring.wire(agent, renderings.get(agent.name, Rendering([], {}, [])))
-        save_receipt(draft, receipt._replace(agents=self.wiring.agents, untagged=self.wiring.untagged))
+            refuse_name_clash(draft, pack, before)
+        chosen = self._values(given or {})
+        renderer = self._renderer(chosen, keep_python=self.keep_edits or runs_from_a_cache())
+        agents = self._agents(named)
+        renderings = self._render(renderer, agents)
+        receipt = self._stage_folder(renderer, renderings, chosen, overwrite=() if self.keep_edits else [STUB])
+        is_upgrade = (pack.data, chosen) != (before.pack, before.values)
+        wired = self._wire(agents, named, renderings, is_upgrade)
+        self._save(receipt)
         if primers:
-            from .primers import stage_primer
-
-            stage_primer(draft, pack.name, fill(pack.primer, values), wired)
+            self._stage_primer(pack.with_defaults(chosen), wired)
+        if is_upgrade and before.pack.get("primer"):
+            self._mention_stale_primers()
         where = "" if self.place.scope == "user" else f" for {self.machine.show(self.machine.project)}"
         draft.summary = f"{pack.name} is installed in {listing([a.title for a in wired] or ['no agent'])}{where}."
         draft.notes += fill(pack.note, {k: self.machine.show(v) for k, v in renderer.values.items()}).splitlines()
 
-    def _stage_folder(self, renderer: Renderer, renderings: Iterable[Rendering], chosen: dict[str, str]) -> Receipt:
+    def mend(self, names: Iterable[str], overwrite: Collection[str] = ()) -> None:
+        """Puts the pack back as it was installed, in these agents alone. `overwrite` names edited files."""
+        chosen = self._values({})
+        renderer = self._renderer(chosen, keep_python=True)
+        agents = [registry.get(name) for name in names]
+        renderings = self._render(renderer, agents)
+        receipt = self._stage_folder(renderer, renderings, chosen, overwrite)
+        for agent in agents:
+            self.wiring.wire(agent, renderings[agent.name])
+        self._save(receipt)
+
+    def _renderer(self, chosen: dict[str, str], keep_python: bool) -> Renderer:
+        """With `keep_python`, hooks that work are not pointed at this Python, which may be gone tomorrow."""
+        interpreter = interpreter_in(self.stub) if keep_python else {}
+        return Renderer(self.pack, self.place, self.pack.with_defaults(chosen), self.machine, interpreter)
+
+    def _render(self, renderer: Renderer, agents: list[Agent]) -> dict[str, Rendering]:
+        pack = self.pack
+        renderings = {name: Rendering([], {}, []) for name in registry.NAMES}
+        # The stub serves every agent that the pack is for, so that it does not change as agents come and go.
+        served = pack.agents or [*pack.default_agents, *self.installed, *(agent.name for agent in agents)]
+        for name in registry.NAMES:
+            if name in served:
+                renderings[name] = renderer.render(registry.get(name))
+        if not self.installed and not any(renderings[agent.name].entries for agent in agents):
+            problem = f"{pack.name} has no hook that {listing(agent.title for agent in agents)} can run"
+            raise Refusal(problem, "name another agent with --agent")
+        return renderings
+
+    def _stage_folder(
+        self, renderer: Renderer, renderings: dict[str, Rendering], chosen: dict[str, str], overwrite: Collection[str]
+    ) -> Receipt:
         pack, before = self.pack, self.before
         programs = self._programs(renderer) if self.find_programs else before.programs
-        cases = {case: command for rendering in renderings for case, command in rendering.cases.items()}
+        cases = {case: command for rendering in renderings.values() for case, command in rendering.cases.items()}
         files = dict(pack.files)
         if cases:
             files[STUB] = File(stub_text(renderer, cases, chosen, programs), executable=True)
-        checksums = stage_folder(self.draft, self.place, files, before.files, self.keep_edits)
-        return Receipt(self.place, pack.data, pack.text, pack.ready, chosen, programs, checksums, {}, [])
+        receipt = stage_folder(self.draft, before, files, overwrite)
+        if pack.from_state and before.files:
+            # A copy that has been edited does not become the pack's by being installed again from where it lies.
+            stub = {STUB: receipt.files[STUB]} if cases else {}
+            receipt = receipt._replace(files={**before.files, **stub})
+        source = {"pack": pack.data, "text": pack.text, "ready": pack.ready, "origin": pack.origin}
+        return receipt._replace(**source, values=chosen, programs=programs, identity=identity_of(self.place.project))
+
+    def _wire(
+        self, agents: list[Agent], named: list[str], renderings: dict[str, Rendering], is_upgrade: bool
+    ) -> list[Agent]:
+        """Returns the agents that have hooks of the pack now."""
+        wired: list[Agent] = []
+        for agent in agents:
+            rendering = renderings[agent.name]
+            try:
+                self.wiring.wire(agent, rendering)
+            except InvalidFile as error:
+                # A change of mode must not depend on another agent's file. A new version does: it renumbers the stub.
+                if not named or agent.name in named or self.pack.data != self.before.pack:
+                    raise
+                self.draft.notes.append(f"Skipped {agent.title}: {self.machine.show(error.message)}.")
+                continue
+            if self.place.scope == "user":
+                self.wiring.wire_other_profiles(agent, rendering, keep_edits=not is_upgrade)
+            if rendering.entries:
+                wired.append(agent)
+        return wired
+
+    def _save(self, receipt: Receipt) -> None:
+        save_receipt(self.draft, receipt._replace(agents=self.wiring.agents, untagged=self.wiring.untagged))
+
+    def _stage_primer(self, values: dict[str, str], agents: list[Agent]) -> None:
+        from .primers import stage_primer
+
+        pack = self.pack
+        refuse_secrets(pack.name, {"primer": pack.primer}, values, secret_variables(pack, values))
+        stage_primer(self.draft, pack.name, fill(pack.primer, values), agents)
+
+    def _mention_stale_primers(self) -> None:
+        from .primers import stale_primers
+
+        for stale in stale_primers(self.draft):
+            if stale.place.name == self.pack.name:
+                where, command = self.machine.show(stale.path), f"{stale.place.install_command()} --primers"
+                self.draft.next_steps.append(f"The primer in {where} is out of date: run `{command}` there.")
 
     def _values(self, given: Mapping[str, str]) -> dict[str, str]:
         variables = self.pack.vars
@@ -134,6 +207,10 @@ class Install:
             hint = suggest(name, variables) if variables else "it has none"
             raise Refusal(f"{self.pack.name} has no variable `{name}`", hint)
         chosen = {name: value for name, value in self.before.values.items() if name in variables}
+        if self.stub is None:
+            likely = likely_values(self.draft, self.place, variables.keys() - given.keys())
+            secret = secret_variables(self.pack, likely)
+            chosen |= {name: value for name, value in likely.items() if name not in secret}
         chosen |= {name: str(value) for name, value in given.items()}
         for name, var in variables.items():
             value = chosen.get(name, var.default)
@@ -145,8 +222,9 @@ class Install:
 
     def _agents(self, named: list[str]) -> list[Agent]:
         pack, notes, scope = self.pack, self.draft.notes, self.place.scope
-        agents = [registry.get(name) for name in dict.fromkeys(named or self.installed)] or self._present_agents()
-        for agent in agents if named else ():
+        others = [name for name in self.installed if not self._only_shares_a_file(name, named)]
+        agents = [registry.get(name) for name in dict.fromkeys([*others, *named])] or self._present_agents()
+        for agent in map(registry.get, named):
             if pack.agents and agent.name not in (*pack.agents, *self.installed):
                 raise Refusal(f"{pack.name} is not made for {agent.title}", suggest("", pack.agents))
             if agent.name not in pack.default_agents:
@@ -159,6 +237,17 @@ class Install:
             problem = f"there are no {scope} settings in {listing(a.title for a in agents)}" if agents else "no agent"
             raise Refusal(problem, "choose another --scope or --agent")
         return able
+
+    def _only_shares_a_file(self, name: str, named: list[str]) -> bool:
+        """Whether an agent has the pack's entries merely because a link leads from its file to another agent's."""
+        if name in self.before.agents:
+            return False
+        files = self._files_of(name)
+        return any(other != name and files & self._files_of(other) for other in (*self.before.agents, *named))
+
+    def _files_of(self, name: str) -> set[str]:
+        sources = own_sources(self.draft, registry.get(name), self.place.scope)
+        return {os.path.realpath(source.path) for source in sources}
 
     def _present_agents(self) -> list[Agent]:
         possible = [registry.get(name) for name in self.pack.default_agents]

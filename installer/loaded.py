@@ -5,11 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 
+from .. import agents
 from ..agents import Agent, layout
-from ..agents.settings import Flaw, Source
+from ..agents.settings import Entry, Flaw, Source
 from ..common.errors import InvalidFile
 from .editor import Document
+from .ownership import tag_of
 from .plan import Draft
+from .receipts import Place
 from .table import Table
 
 _QUIRKS = {
@@ -41,6 +44,18 @@ def readable_tables(draft: Draft, agent: Agent, sources: list[Source]) -> Iterat
             yield Table(draft, agent, source)
         except InvalidFile:
             continue
+
+
+def entries_of(draft: Draft, place: Place) -> Iterator[tuple[Agent, Entry]]:
+    """The entries that carry a pack's mark, whatever the receipts say."""
+    for agent in agents.every():
+        sources = [source for source in own_sources(draft, agent, place.scope) if os.path.exists(source.path)]
+        for table in readable_tables(draft, agent, sources):
+            yield from ((agent, entry) for entry in table.entries() if tag_of(entry.command) == place.name)
+
+
+def agents_holding(draft: Draft, place: Place) -> list[str]:
+    return list(dict.fromkeys(agent.name for agent, _ in entries_of(draft, place)))
 
 
 def flaws_of(agent: Agent, source: Source, document: Document) -> Iterator[Flaw]:

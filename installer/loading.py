@@ -15,6 +15,7 @@ from ..common.machine import Machine
 from ..common.text import decode, nearest
 from ..common.values import is_object
 from ..common.yamltext import Outline, load_yaml
+from .moves import moved_install
 from .ownership import NAME
 from .pack import File, Pack, check_pack
 from .plan import Draft
@@ -36,25 +37,40 @@ def load_pack(
     # A bare name means the ready pack even if a folder here has that name: `./guard` is the folder.
     ready = isinstance(source, str) and source in names_in(READY)
     by_name = not (ready or name or os.path.lexists(machine.cwd / source)) and re.fullmatch(NAME, str(source))
-    if by_name and (receipt := load_receipt(Draft(machine), Place.of(str(source), scope, machine).receipt(machine))):
+    if by_name and (receipt := _receipt_of(Place.of(str(source), scope, machine), Draft(machine))):
         return installed_pack(receipt, machine)
     path = _pack_file(READY / source if ready else machine.cwd / source, str(source))
     data = read_if_present(path, MAX_PACK_SIZE) or b""
-    text = ""
     if path.suffix.lower() in (".json", ".jsonc", ".json5") or data.lstrip().startswith((b"{", b'"hooks"')):
-        from .snippets import read_snippet, refuse_name_clash
+        from .snippets import read_snippet
 
-        outline = read_snippet(data, path)
-        if name is None:
-            refuse_name_clash(check_pack(outline), Draft(machine), scope)
-    else:
-        # Importing and running the YAML parser takes longer than all the rest of an install.
-        text = "" if name else decode(data, path)[0]
-        known = next((r.pack for r in all_receipts(Draft(machine)) if text and r.text == text), None)
-        outline = Outline(path, known) if known else load_yaml(data, path)
+        outline, named_by_file = read_snippet(data, path)
+        pack = _with_files(_named(outline, name), path.parent)
+        return pack._replace(origin=os.path.abspath(path), named_by_file=named_by_file and name is None)
+    text = "" if name else decode(data, path)[0]
+    pack = _parsed_before(text, path, machine) or _with_files(_named(load_yaml(data, path), name), path.parent)
+    return pack._replace(text=text, ready=ready)
+
+
+def _receipt_of(place: Place, draft: Draft) -> Receipt | None:
+    return load_receipt(draft, place.receipt(draft.machine)) or moved_install(draft, place)
+
+
+def _named(outline: Outline, name: str | None) -> Outline:
     if name is not None and is_object(outline.value):
         outline.value["name"] = name
-    return _with_files(outline, path.parent)._replace(text=text, ready=ready)
+    return outline
+
+
+def _parsed_before(text: str, path: Path, machine: Machine) -> Pack | None:
+    """Importing and running the YAML parser takes longer than all the rest of an install, so a receipt stands in."""
+    for receipt in all_receipts(Draft(machine)):
+        if text and receipt.text == text:
+            try:
+                return _with_files(Outline(path, receipt.pack), path.parent)
+            except InvalidFile:
+                return None  # only the parser knows the line
+    return None
 
 
 def build_pack(data: Mapping[str, Any], folder: str | Path = ".") -> Pack:
@@ -68,8 +84,18 @@ def installed_pack(receipt: Receipt, machine: Machine) -> Pack:
     """The pack that a receipt was written for: today's version if it is a ready one, else as it was installed."""
     if receipt.ready and receipt.place.name in names_in(READY):
         return load_pack(receipt.place.name, machine=machine)
+    return pack_as_installed(receipt, machine)
+
+
+def pack_as_installed(receipt: Receipt, machine: Machine) -> Pack:
     outline = Outline(receipt.place.receipt(machine), receipt.pack)
-    return _with_files(outline, receipt.place.folder(machine))._replace(text=receipt.text)
+    pack = _with_files(outline, receipt.place.folder(machine))
+    return pack._replace(text=receipt.text, ready=receipt.ready, origin=receipt.origin, from_state=True)
+
+
+def install_source(name: str) -> str:
+    """What to give `install` for a pack that no receipt can supply."""
+    return name if name in names_in(READY) else f"path/to/{name}"
 
 
 def _pack_file(path: Path, given: str) -> Path:

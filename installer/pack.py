@@ -9,7 +9,7 @@ from ..agents import matchers
 from ..common.text import suggest
 from ..common.values import Object, Trail, is_object
 from ..common.yamltext import Outline
-from .ownership import NAME, tag_of
+from .ownership import NAME, untagged
 from .placeholders import BUILT_IN
 
 _KEYS = (
@@ -63,11 +63,17 @@ class Pack(NamedTuple):
     files: Mapping[str, File] = {}
     text: str = ""  # the YAML that `data` was parsed from
     ready: bool = False
+    origin: str = ""  # the file of a snippet
+    named_by_file: bool = False  # nobody chose its name
+    from_state: bool = False  # its files are the installed copies, which may have been edited
 
     @property
     def default_agents(self) -> list[str]:
         named = (name for hook in self.hooks for name in hook.agents)
         return self.agents or list(dict.fromkeys([*agents.DEFAULT_NAMES, *named]))
+
+    def with_defaults(self, chosen: Mapping[str, str]) -> dict[str, str]:
+        return {name: chosen.get(name, var.default or "") for name, var in self.vars.items()}
 
 
 def check_pack(outline: Outline) -> Pack:
@@ -188,7 +194,7 @@ def _check_fields(outline: Outline, trail: Trail, fields: Object) -> None:
     if "command" in fields:
         command = _scalar(outline, (*trail, "command"), fields["command"]).strip()
         # A snippet may have been copied out of a settings file, with our tag still on it.
-        fields["command"] = command.rpartition(" # ")[0] if tag_of(command) else command
+        fields["command"] = untagged(command)
         if "\u00a0" in command and not set("'\"") & set(command):
             problem = "`command` holds a no-break space, at which a shell does not split words"
             raise outline.error((*trail, "command"), problem, "replace it with a plain space")

@@ -36,6 +36,11 @@ def _interpreter() -> str:
     return usual if os.path.exists(usual) and os.path.samefile(usual, sys.executable) else sys.executable
 
 
+def runs_from_a_cache() -> bool:
+    """Whether this is a throwaway environment, as `uvx` and `pipx run` make."""
+    return re.search(r"/uv/(archive|environments)-v|/pipx/\.cache/|/(\.cache|Caches)/pipx/", sys.prefix) is not None
+
+
 def stable_path(path: str) -> str:
     """Homebrew deletes a version's folder when it upgrades, and keeps a link under opt/ that follows."""
     stable = re.sub(r"/Cellar/([^/]+)/[^/]+/", r"/opt/\1/", path) if "/Cellar/" in path else path

@@ -4,15 +4,23 @@ from __future__ import annotations
 
 import os
 import re
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 from .. import agents as registry
 from ..agents import Agent
 from ..common.errors import InvalidFile, Refusal
+from ..common.folders import project_root, repository_of
 from ..common.text import BOM, decode, newline_of
+from ..common.yamltext import Outline
 from .ownership import NAME
+from .pack import check_pack
+from .placeholders import fill
 from .plan import Draft
-from .receipts import Ledger, all_ledgers
+from .receipts import Ledger, Place, Receipt, all_ledgers, all_receipts
+from .secrets import secret_variables, shows_secret
 
 _MARKER = rf"<!-- hookwright:({NAME}) (begin|end) -->"
 _FENCE = r" {0,3}(`{3,}+(?!.*`)|~{3,})(.*)"
@@ -41,14 +49,21 @@ class Instructions:
                 self.imports += re.findall(r"(?<!\S)@(\S+\.md)\b", line)
             offset += len(line) + 1
 
+    def is_paired(self, name: str) -> bool:
+        return [kind for kind, *_ in self.markers.get(name, [])] == ["begin", "end"]
+
     def span(self, name: str) -> tuple[int, int] | None:
         markers = self.markers.get(name)
         if not markers:
             return None
-        if [kind for kind, *_ in markers] != ["begin", "end"]:
+        if not self.is_paired(name):
             problem = f"the markers of the {name} primer do not form one pair of `begin` and `end`"
             raise InvalidFile(self.path, problem, markers[-1][1], hint="put them right, or delete the section")
         return markers[0][2], markers[1][3]
+
+    def body(self, name: str) -> list[str]:
+        start, end = self.span(name) or (0, 0)
+        return self.text[start:end].splitlines()[1:-1]
 
     def with_section(self, name: str, body: str) -> bytes:
         text, newline = self.text, newline_of(self.text)
@@ -83,6 +98,8 @@ class Instructions:
 def stage_primer(draft: Draft, name: str, body: str, agents: list[Agent]) -> None:
     if not body:
         draft.notes.append(f"{name} has no primer.")
+        for path in _files_in_project(draft):
+            remove_sections(draft, path, [name])  # a former version may have had one
         return
     paths = {os.path.realpath(path): path for agent in agents for path in [_primer_file(draft, agent)]}
     for real, path in list(paths.items()):
@@ -110,15 +127,59 @@ def _primer_file(draft: Draft, agent: Agent) -> Path:
     return path
 
 
+def _files_in_project(draft: Draft) -> list[Path]:
+    names = dict.fromkeys(name for agent in registry.every() for name in agent.primer_files)
+    paths = [draft.machine.project / name for name in names]
+    return _each_once([path for path in paths if path.exists()])
+
+
 def primer_files(draft: Draft) -> list[Path]:
     """Every file where a primer was put, and the current project's in case the receipts are lost."""
-    names = dict.fromkeys(name for agent in registry.every() for name in agent.primer_files)
-    here = [draft.machine.project / name for name in names]
-    paths = [
-        *(path for path in here if path.exists()),
-        *(ledger.path for ledger in all_ledgers(draft) if ledger.primers),
-    ]
+    return _each_once([*_files_in_project(draft), *(ledger.path for ledger in all_ledgers(draft) if ledger.primers)])
+
+
+def _each_once(paths: list[Path]) -> list[Path]:
     return list({os.path.realpath(path): path for path in paths}.values())
+
+
+def with_primers(draft: Draft) -> Iterator[Instructions]:
+    """The readable files that hold a primer."""
+    for path in primer_files(draft):
+        with suppress(InvalidFile):
+            if _has_markers(data := draft.read(path)):
+                yield Instructions(path, data)
+
+
+def _has_markers(data: bytes | None) -> bool:
+    return data is not None and b"hookwright:" in data.replace(b"\0", b"")
+
+
+class StalePrimer(NamedTuple):
+    path: Path
+    line: int
+    place: Place  # of the install that it is about
+    body: str  # what it should say
+    has_secret: bool  # in that body
+
+
+def stale_primers(draft: Draft) -> Iterator[StalePrimer]:
+    """Sections that say something else than the installed version of their pack."""
+    receipts = sorted(all_receipts(draft), key=lambda receipt: receipt.place.project, reverse=True)  # the user's last
+    for file in with_primers(draft):
+        project = repository_of(project_root(str(file.path.parent), str(draft.machine.home.resolve())))
+        for name in filter(file.is_paired, file.markers):
+            installs = [r for r in receipts if r.place.name == name and r.place.project in ("", project)]
+            wanted = [_as_it_should_be(file, receipt) for receipt in installs]
+            if wanted and all(primer.body.splitlines() != file.body(name) for primer in wanted):
+                yield wanted[0]
+
+
+def _as_it_should_be(file: Instructions, receipt: Receipt) -> StalePrimer:
+    pack = check_pack(Outline(receipt.place.name, receipt.pack))
+    values = pack.with_defaults(receipt.values)
+    has_secret = shows_secret(pack.primer, values, secret_variables(pack, values))
+    line = file.markers[receipt.place.name][0][1]
+    return StalePrimer(file.path, line, receipt.place, fill(pack.primer, values), has_secret)
 
 
 def stage_removal(draft: Draft, names: list[str]) -> list[str]:
@@ -131,10 +192,8 @@ def stage_removal(draft: Draft, names: list[str]) -> list[str]:
 
 def remove_sections(draft: Draft, path: Path, names: list[str]) -> set[str]:
     data, ledger = draft.read(path), Ledger(draft, path)
-    has_markers = data and b"hookwright:" in data.replace(b"\0", b"")
-    found = (
-        {name for name in Instructions(path, data).markers if not names or name in names} if has_markers else set[str]()
-    )
+    present = Instructions(path, data).markers if _has_markers(data) else ()
+    found = {name for name in present if not names or name in names}
     for name in found:
         data = Instructions(path, data).without_section(name)
     if found:

@@ -1,16 +1,19 @@
 """Receipts: what an entry cannot say about itself. Every command still works when they are lost."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from ..agents.settings import SCOPES, Source
 from ..common.errors import InvalidFile, Refusal
+from ..common.files import names_in
+from ..common.folders import rebased, repository_of
 from ..common.machine import Machine
 from ..common.text import suggest
 from ..common.values import Object
 from . import stored
+from .homes import in_this_home
 from .plan import Draft
 
 STUB = "run"
@@ -29,13 +32,17 @@ class Place(NamedTuple):
             raise Refusal(f"unknown scope `{scope}`", suggest(scope, SCOPES))
         if scope != "user" and not machine.in_project:
             raise Refusal("your home folder is not a project", "change to the project's folder, or leave --scope out")
-        return cls(name, scope, "" if scope == "user" else str(machine.main_checkout))
+        return cls(name, scope, "" if scope == "user" else project_key(machine))
 
     def folder(self, machine: Machine) -> Path:
         if self.scope == "user":
             return machine.state / "packs" / self.name
         # The project's own path, so that a shell script can work it out: see templates/in-project.sh.
         return machine.state / f"projects{self.project}" / f".{self.scope}" / self.name
+
+    def install_command(self, source: str = "") -> str:
+        command = f"hookwright install {source or self.name}"
+        return command if self.scope == "user" else f"{command} --scope {self.scope}"
 
     def stub(self, machine: Machine) -> Path:
         return self.folder(machine) / STUB
@@ -45,16 +52,38 @@ class Place(NamedTuple):
         return receipts_folder(machine) / f"pack-{self.name}{suffix}.json"
 
 
+def project_key(machine: Machine) -> str:
+    """The folder under which the project's installs are kept."""
+    project = str(machine.project)
+    repository = repository_of(project)
+    if repository == project:
+        return project
+    # In release 0.1, each worktree of a bare repository had installs of its own.
+    suffix = f"-{stored.checksum(os.fsencode(project))}.json"
+    return project if any(name.endswith(suffix) for name in names_in(receipts_folder(machine))) else repository
+
+
 class Receipt(NamedTuple):
     place: Place
-    pack: Object  # as it was parsed, so that it can be installed again without its file
-    text: str  # the YAML that it was parsed from
-    ready: bool  # whether it ships with hookwright
-    values: dict[str, str]  # those that the user chose
-    programs: dict[str, str]  # where each required program was found
-    files: dict[str, str]  # all that any version has put into its folder, and the checksum of each
-    agents: dict[str, list[Object]]  # the settings files of each
-    untagged: list[Object]  # our handlers that have no command to carry the tag
+    pack: Object = {}  # as it was parsed, so that it can be installed again without its file
+    text: str = ""  # the YAML that it was parsed from
+    ready: bool = False  # whether it ships with hookwright
+    values: Mapping[str, str] = {}  # those that the user chose
+    programs: Mapping[str, str] = {}  # where each required program was found
+    files: Mapping[str, str] = {}  # all that any version has put into its folder, and the checksum of each
+    agents: Mapping[str, list[Object]] = {}  # the settings files of each
+    untagged: Sequence[Object] = ()  # our handlers that have no command to carry the tag
+    replaced: Mapping[str, str] = {}  # the checksum of each file's former version, which a killed run may leave
+    origin: str = ""  # the file of a snippet
+    identity: str = ""  # of the project, to know it again after a move
+    home: str = ""  # the HOME in which it was written
+
+    def with_paths(self, moved: Callable[[str], str]) -> "Receipt":
+        def move(records: Sequence[Object]) -> list[Object]:
+            return [record | {"path": moved(record["path"])} for record in records]
+
+        agents = {name: move(files) for name, files in self.agents.items()}
+        return self._replace(agents=agents, untagged=move(self.untagged))
 
     def sources(self, agent: str) -> list[Source]:
         files = self.agents.get(agent, [])
@@ -75,7 +104,12 @@ _RECEIPT: Object = {
     "files": {"*": str},
     "agents": {"*": [{"path": str, "syntax": str, "root": [str], "skeleton": dict}]},
     "untagged": [{"path": str, "event": str, "handler": dict}],
+    "replaced": {"*": str},
+    "origin": str,
+    "identity": str,
+    "home": str,
 }
+_OPTIONAL: Object = {"replaced": {}, "origin": "", "identity": "", "home": ""}
 
 
 def receipts_folder(machine: Machine) -> Path:
@@ -87,11 +121,11 @@ def load_receipt(draft: Draft, path: Path) -> Receipt | None:
     if record is None:
         return None
     record["place"] = Place(*map(record["place"].get, Place._fields))
-    return Receipt(**record)
+    return Receipt(**record).with_paths(lambda path: in_this_home(path, record["home"], draft.machine))
 
 
 def save_receipt(draft: Draft, receipt: Receipt, late: bool = False) -> None:
-    record = receipt._asdict() | {"place": receipt.place._asdict()}
+    record = receipt._asdict() | {"place": receipt.place._asdict(), "home": str(draft.machine.home)}
     draft.write(receipt.place.receipt(draft.machine), stored.pack(record), "receipt", late=late)
 
 
@@ -111,13 +145,13 @@ class Ledger:
         "spare": {"*": int},
         "placeholders": {"*": int},
         "primers": [str],
+        "home": str,
     }
 
     def __init__(self, draft: Draft, path: Path) -> None:
         self.draft = draft
         self.path = path
-        self.file = receipts_folder(draft.machine) / f"file-{stored.checksum(os.path.realpath(bytes(path)))}.json"
-        record: dict[str, Any] = _load(draft, self.file, self.FORM) or {}
+        self._found_in, record = _find_ledger(draft, path)
         self.created: bool = record.get("created", False)
         self.blank: str | None = record.get("blank")  # its white space, if that was all that it held
         self.folders: list[str] = record.get("folders", [])  # those that we made for it
@@ -132,19 +166,58 @@ class Ledger:
         self.created = True
         self.folders = [str(folder) for folder in self.path.parents if str(folder) in ours or not folder.exists()]
 
+    def follow(self, old: Path, new: Path) -> None:
+        """Moves with its file, if that lay in the folder `old`."""
+        if self.path.is_relative_to(old):
+            self.path = new / self.path.relative_to(old)
+            self.folders = [rebased(folder, str(old), str(new)) for folder in self.folders]
+            self.save()
+
     def save(self) -> None:
-        record = {key: getattr(self, key) for key in self.FORM if key != "path"}
-        needed = any(record.values()) or self.blank is not None
-        self.draft.write(self.file, stored.pack({"path": str(self.path), **record}) if needed else None, "receipt")
+        record = {key: getattr(self, key) for key in self.FORM if key not in ("path", "home")}
+        if any(record.values()) or self.blank is not None:
+            self._write(stored.pack({"path": str(self.path), **record, "home": str(self.draft.machine.home)}))
+        else:
+            self._write(None)
 
     def close(self) -> None:
         """Nothing of ours is left in the file."""
         self.draft.empty_folders += map(Path, self.folders)
-        self.draft.write(self.file, None, "receipt")
+        self._write(None)
+
+    def _write(self, data: bytes | None) -> None:
+        file = _ledger_file(self.draft.machine, self.path)
+        if self._found_in != file:
+            self.draft.write(self._found_in, None, "receipt")
+        self.draft.write(file, data, "receipt")
+
+
+def _ledger_file(machine: Machine, path: Path) -> Path:
+    return receipts_folder(machine) / f"file-{stored.checksum(os.path.realpath(bytes(path)))}.json"
+
+
+def _find_ledger(draft: Draft, path: Path) -> tuple[Path, dict[str, Any]]:
+    """One that came along with a copied or moved HOME is filed under the path that it had there."""
+    own = _ledger_file(draft.machine, path)
+    if record := _load_ledger(draft, own):
+        return own, record
+    for file in _files(draft, "file-"):
+        record = _load_ledger(draft, file)
+        if record and record["home"] != str(draft.machine.home) and record["path"] == str(path):
+            return file, record
+    return own, {}
+
+
+def _load_ledger(draft: Draft, file: Path) -> Object | None:
+    record = _load(draft, file, Ledger.FORM)
+    if record:
+        record["path"] = in_this_home(record["path"], record["home"], draft.machine)
+        record["folders"] = [in_this_home(folder, record["home"], draft.machine) for folder in record["folders"]]
+    return record
 
 
 def all_ledgers(draft: Draft) -> list[Ledger]:
-    records = (_load(draft, path, Ledger.FORM) for path in _files(draft, "file-"))
+    records = (_load_ledger(draft, path) for path in _files(draft, "file-"))
     return [Ledger(draft, Path(record["path"])) for record in records if record]
 
 
@@ -160,6 +233,6 @@ def _files(draft: Draft, prefix: str) -> list[Path]:
 
 def _load(draft: Draft, path: Path, form: Object) -> Object | None:
     try:
-        return stored.unpack(draft.read(path), path, form)
+        return stored.unpack(draft.read(path), path, form, _OPTIONAL)
     except InvalidFile:
         return None

@@ -10,15 +10,14 @@ from ..agents import Agent, matchers
 from ..common.errors import Refusal
 from ..common.folders import expand_home
 from ..common.machine import Machine
-from ..common.redact import is_secret
 from ..common.text import listing
 from ..common.values import Object, is_array, is_object
+from .entry_commands import SH, as_one_command, dispatcher_call, shell_for, stub_call, with_pasted_variables
 from .ownership import tagged
 from .pack import Hook, Pack
 from .placeholders import fill, fill_shell, machine_values, names_in_text, shell_path
 from .receipts import Place
-
-DISPATCHER = "in-project"
+from .secrets import refuse_secrets, secret_variables, shows_secret, uses_secret
 
 
 class Wanted(NamedTuple):
@@ -35,10 +34,15 @@ class Rendering(NamedTuple):
 
 
 class Renderer:
-    def __init__(self, pack: Pack, place: Place, values: dict[str, str], machine: Machine) -> None:
+    """`interpreter` replaces the values of {{python}} and {{python_path}}."""
+
+    def __init__(
+        self, pack: Pack, place: Place, values: dict[str, str], machine: Machine, interpreter: dict[str, str]
+    ) -> None:
         self.pack, self.place, self.machine = pack, place, machine
         self.values = {name: expand_home(value, str(machine.home)) for name, value in values.items()}
-        self.values |= machine_values(machine, place.folder(machine))
+        self.values |= machine_values(machine, place.folder(machine)) | interpreter
+        self.secret = secret_variables(pack, values)
         self.always_stub = bool(pack.files or pack.env or pack.only_if_env or pack.requires or pack.on_failure)
         self._stub = shell_path(place.stub(machine), machine.home)
         self._stub_body = cache(self._fill_for_stub)
@@ -72,29 +76,55 @@ class Renderer:
 
     def _entry(self, hook: Hook, agent: Agent, case: str, cases: dict[str, str]) -> Wanted:
         values = self.values | {"agent": agent.name, "event": hook.event}
-        fields, command = dict(hook.fields), hook.fields.get("command", "")
-        if "args" in fields and (self.always_stub or "args" not in agent.handlers["command"]):
-            command = shlex.join([command, *fields.pop("args")])
-        if not command or "args" in fields:
-            fields, plain = _filled(fields, values | {"project": f"${{{agent.project_variable}}}"}), ""
-            if self._names_this_machine(str(hook.fields), str(fields)):
-                problem = f"a {hook.event} hook of {self.pack.name} would put a path of this machine in the project"
-                raise Refusal(problem, "give it a shell `command`, or install it without --scope")
-        else:
-            plain = command if "\n" in command else fill_shell(command, values, {"project": agent.project_expression})
-            # Settings get shared and listed, so a secret stays in the stub, which only its owner can read.
-            secret = not self.always_stub and any(
-                is_secret(name, self.values.get(name, "")) for name in names_in_text(command) if name in self.values
-            )
-            if self.always_stub or secret or "\n" in plain or self._names_this_machine(command, plain):
-                body = self._stub_body(command, agent.project_expression)
-                cases[case] = _tested(body) if agent.fails_closed and not self.pack.on_failure else body
-                command = self._stub_call(agent, case)
-            else:
-                command = _tested(plain) if agent.fails_closed or self.place.scope != "user" else plain
+        fields = dict(hook.fields)
+        if "args" in fields:
+            as_shell = shlex.join([fields["command"], *fields["args"]])
+            as_shell = re.sub(r"\$\{[A-Z]+_PROJECT_DIR\}", "{{project}}", as_shell)  # the agent would have filled it in
+            if self.always_stub or "args" not in agent.handlers["command"] or self._is_private(as_shell):
+                del fields["args"]
+                fields["command"] = as_shell
+        if "command" in fields and "args" not in fields:
+            plain = fill_shell(fields["command"], values, {"project": agent.project_expression})
+            command = self._command(fields["command"], plain, agent, case, cases)
+            self._check_for_project(hook, fields | {"command": ""})
             fields = _filled(fields, values) | {"command": tagged(command, self.pack.name)}
+        else:
+            self._check_for_project(hook, fields)
+            fields, plain = _filled(fields, values | {"project": f"${{{agent.project_variable}}}"}), ""
         matcher = matchers.translate(fill(hook.matcher, values), agent, hook.event)
         return Wanted(agent.events[hook.event], matcher, agent.handler(fields, self.pack.name), plain)
+
+    def _command(self, template: str, plain: str, agent: Agent, case: str, cases: dict[str, str]) -> str:
+        """The command of the entry. If that calls the stub, what the stub has to run is added to `cases`."""
+        scope, machine = self.place.scope, self.machine
+        needs_stub = "\n" in plain or self._is_private(template) or self._names_this_machine(template, plain)
+        if not (self.always_stub or needs_stub):
+            text = _tested(plain) if agent.fails_closed or scope != "user" else plain
+            return as_one_command(text, agent, scope, machine)
+        # The author of a plain command did not ask for the stub, and wrote for the agent's shell.
+        shell = SH if self.always_stub else shell_for(plain, agent, "user", machine)
+        body = self._stub_body(template, agent.project_expression) if shell == SH else plain
+        body = with_pasted_variables(body, agent)
+        if agent.fails_closed and not self.pack.on_failure:
+            body = _tested(body)
+        cases[case] = body if shell == SH else f"{shell} -c {shlex.quote(body)}"
+        return self._stub_call(agent, case)
+
+    def _is_private(self, command: str) -> bool:
+        """Settings get shared and listed, so a secret stays in the stub, which only its owner can read."""
+        if uses_secret(command, self.secret):
+            return True
+        return self.place.scope != "user" and shows_secret(command, self.values, self.secret)
+
+    def _check_for_project(self, hook: Hook, fields: Object) -> None:
+        """Fields other than a shell command have no stub to go into."""
+        if self.place.scope == "user":
+            return
+        what = f"a {hook.event} hook of {self.pack.name}"
+        refuse_secrets(what, fields | {"matcher": hook.matcher}, self.values, self.secret)
+        if self._names_this_machine(str(fields), str(_filled(fields, self.values))):
+            hint = "give it a shell `command`, or install it without --scope"
+            raise Refusal(f"{what} would put a path of this machine in the project", hint)
 
     def _names_this_machine(self, template: str, text: str) -> bool:
         if self.place.scope == "user":
@@ -104,12 +134,9 @@ class Renderer:
         return any(value.startswith("/") for value in substituted) or any(folder in text for folder in folders)
 
     def _stub_call(self, agent: Agent, case: str) -> str:
-        """The test keeps the entry harmless after an uninstall, and on a machine without hookwright."""
         if self.place.scope == "user":
-            return f"test ! -x {self._stub} || {self._stub} {case}"
-        stub = f'"${{HOOKWRIGHT_HOME:-$HOME/.hookwright}}"/{DISPATCHER}'
-        start = agent.project_expression if agent.project_variable else "."
-        return f"test ! -x {stub} || {stub} {start} {self.place.scope}/{self.pack.name} {case}"
+            return stub_call(self._stub, case)
+        return dispatcher_call(agent, self.place.scope, self.pack.name, case)
 
 
 def _what_is_missing(hook: Hook, agent: Agent) -> str:

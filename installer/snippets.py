@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-import os
 import re
 from pathlib import Path
 from typing import Any
 
 from ..agents import layout
-from ..common.errors import InvalidFile, Refusal
-from ..common.text import BOM, decode
-from ..common.values import Object, Trail, as_array, as_text, dig, is_array, is_object
+from ..common.errors import InvalidFile
+from ..common.text import BOM, decode, listing
+from ..common.values import Object, Trail, is_array, is_object
 from ..common.yamltext import Outline
 from .editor import JsonDocument
 from .editor.scan import read_json5
-from .pack import Pack
-from .plan import Draft
-from .receipts import Place, load_receipt
 
-_COMMON_NAMES = ("hooks", "hook", "snippet", "settings", "config")
+_ABOUT_THE_FILE = ("$schema", "description", "version")
 
 
 class _Snippet(Outline):
@@ -37,12 +33,13 @@ class _Snippet(Outline):
         return InvalidFile(self.path, problem, self.document.line(trail) if self.document else 0, hint=hint)
 
 
-def read_snippet(data: bytes, path: Path) -> Outline:
+def read_snippet(data: bytes, path: Path) -> tuple[Outline, bool]:
+    """The pack, and whether it is named after the file."""
     document, value = _parse(data, path)
     outline = _Snippet(document, path)
     if is_array(value.get("hooks")):  # a pack, written as JSON
         outline.value = value
-        return outline
+        return outline, False
     root = ("hooks",) if "hooks" in value else ()
     if not root and not all(map(is_array, value.values())):
         raise outline.error((), "this holds no `hooks`", 'a snippet looks like {"hooks": {"Stop": [...]}}')
@@ -58,7 +55,10 @@ def read_snippet(data: bytes, path: Path) -> Outline:
                 outline.origins.append(trail if bare else (*trail, "hooks", position))
                 hooks.append(shared | outline.expect(outline.origins[-1], handler, dict))
     outline.value = {"name": re.sub(r"[^\w.-]+", "-", path.stem, flags=re.ASCII).strip("-._"), "hooks": hooks}
-    return outline
+    others = [f"`{key}`" for key in value if key not in ("hooks", *_ABOUT_THE_FILE)]
+    if root and others:
+        outline.value["note"] = f"Not installed: the snippet's {listing(others)}. Copy into the settings what you need."
+    return outline, True
 
 
 def _parse(data: bytes, path: Path) -> tuple[JsonDocument | None, Any]:
@@ -75,21 +75,3 @@ def _parse(data: bytes, path: Path) -> tuple[JsonDocument | None, Any]:
     for trail in document.duplicates:
         raise InvalidFile(path, f"`{trail[-1]}` is given twice", document.line(trail), hint="join the two")
     return document, document.value
-
-
-def refuse_name_clash(pack: Pack, draft: Draft, scope: str) -> None:
-    """A file called `hooks.json` is no reason to take another tool's hooks for an older version of its own."""
-    receipt = load_receipt(draft, Place.of(pack.name, scope, draft.machine).receipt(draft.machine))
-    if receipt is None or receipt.pack == pack.data or not (receipt.text or pack.name.lower() in _COMMON_NAMES):
-        return
-    if _programs(pack.data).isdisjoint(_programs(receipt.pack)):
-        hint = f"give this one another --name, or say --name {pack.name} to replace that one"
-        raise Refusal(f"a pack with other commands is already installed as `{pack.name}`", hint)
-
-
-def _programs(data: Object) -> set[str]:
-    from ..common import shell
-
-    texts = (as_text(dig(hook, "command")) for hook in as_array(data.get("hooks")))
-    commands = (command for text in texts for command in shell.read(text, {}, "/").commands if command.words)
-    return {os.path.basename((command.script or command.words[0]).text) for command in commands}

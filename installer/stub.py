@@ -12,8 +12,10 @@ from pathlib import Path
 from .. import agents, templates
 from ..common.folders import expand_home
 from ..common.values import as_object
-from .placeholders import fill
+from .placeholders import fill, fill_shell, names_in_text
 from .rendering import Renderer
+
+_KNOWN_AT_RUN_TIME = {"agent": '"$agent"', "event": '"$event"', "project": '"$project"'}
 
 
 def template(name: str) -> bytes:
@@ -24,12 +26,10 @@ def stub_text(
     renderer: Renderer, cases: Mapping[str, str], chosen: Mapping[str, str], programs: Mapping[str, str]
 ) -> bytes:
     branches = _grouped(cases)
-    if len(branches) == 1:
-        branches = dict.fromkeys(branches, "*")
     parts = {
         "name": renderer.pack.name,
         "values": json.dumps(dict(chosen)),
-        "setup": "".join(line + "\n" for line in _setup(renderer, programs)),
+        "setup": "".join(line + "\n" for line in _setup(renderer, programs) + _exports(renderer, cases)),
         "cases": "\n".join(f"{patterns})\n{command}\n;;" for command, patterns in branches.items()),
         "finish": _finish(renderer, cases),
     }
@@ -45,6 +45,25 @@ def chosen_values(stub: bytes | None) -> dict[str, str]:
         return {}
 
 
+def serves(stub: bytes, case: str) -> bool:
+    """Whether a stub has a command for an entry's arguments. One of release 0.1 may have one for all."""
+    return f"'{case}'".encode() in stub or b"\n*)\n" in stub
+
+
+def interpreter_in(stub: bytes | None) -> dict[str, str]:
+    """The values of {{python}} and {{python_path}} that a stub was written with, if that Python is still there."""
+    if stub is None or b"/python" not in stub:
+        return {}
+    from ..common import shell
+
+    for command in shell.read(os.fsdecode(stub), {}, "/").commands:
+        program = command.words[0].text if command.words else ""
+        if re.fullmatch(r"/.*/python[\d.]*", program) and os.access(program, os.X_OK):
+            paths = [arg for arg in command.args if re.search(r"/(site|dist)-packages(:|\Z)", arg)]
+            return {"python": program, "python_path": paths[0]} if paths else {"python": program}
+    return {}
+
+
 def _setup(renderer: Renderer, programs: Mapping[str, str]) -> list[str]:
     pack, values = renderer.pack, renderer.values
     lines = [f'[ -n "${{{name}-}}" ] || skip' for name in pack.only_if_env]
@@ -55,8 +74,18 @@ def _setup(renderer: Renderer, programs: Mapping[str, str]) -> list[str]:
     if not pack.on_failure:
         # An interpreter whose script is missing exits with 2, which agents read as "block".
         lines += [f"[ -e {shlex.quote(values['dir'])}/{shlex.quote(name)} ] || skip" for name in pack.files]
-    for name, value in pack.env.items():
-        lines.append(f"export {name}={shlex.quote(expand_home(fill(value, values), str(renderer.machine.home)))}")
+    return lines
+
+
+def _exports(renderer: Renderer, cases: Mapping[str, str]) -> list[str]:
+    lines: list[str] = []
+    if any("project" in names_in_text(value) for value in renderer.pack.env.values()):
+        names = dict.fromkeys(case.split()[0] for case in cases)
+        branches = [f"{name}) project={agents.get(name).project_expression} ;;" for name in names]
+        lines += ["case $agent in", *branches, "esac"]
+    for name, value in renderer.pack.env.items():
+        text = expand_home(fill(value, renderer.values), str(renderer.machine.home))
+        lines.append(f"export {name}={fill_shell(shlex.quote(text), {}, _KNOWN_AT_RUN_TIME)}")
     return lines
 
 

@@ -79,6 +79,10 @@ class Table:
         else:
             holder.pop("matcher", None)
 
+    def set_command(self, entry: Entry, command: str) -> None:
+        self.edit()
+        entry.handler["command" if entry.handler.get("command") == entry.command else "bash"] = command
+
     def remove(self, entries: Iterable[Entry]) -> None:
         entries = list(entries)
         doomed = {id(entry.handler) for entry in entries}

@@ -15,7 +15,8 @@ from ..common.machine import Machine
 from ..common.text import listing, nearest
 from ..common.values import Object
 from .loaded import own_sources
-from .ownership import MARK, NAME, owner
+from .moves import follow_move
+from .ownership import NAME, owner, tags_in
 from .pack_folder import remove_folder
 from .plan import Draft, Plan
 from .receipts import Place, Receipt, all_ledgers, all_receipts, receipts_folder, save_receipt
@@ -25,22 +26,27 @@ _KEPT = {"journal": "the journal", "policy.yaml": "your policy", "backups": "the
 
 
 def plan_uninstall(
-    names: str | Iterable[str] = (),
+    names: str | Iterable[str] | None = None,
     *,
-    agents: Iterable[str] = (),
+    agents: str | Iterable[str] | None = None,
     scope: str = "user",
     primers: bool = False,
     machine: Machine | None = None,
 ) -> Plan:
-    """Removes the named packs from a scope, or all of them."""
-    machine, named = machine or Machine.detect(), [*map(registry.get, [agents] if isinstance(agents, str) else agents)]
-    names = [names] if isinstance(names, str) else list(names)
+    """Removes the named packs from the named agents. Left out, either means all; an empty list means none."""
+    machine, names, agents = machine or Machine.detect(), _as_list(names), _as_list(agents)
+    names_nothing = [] in (names, agents)
+    names, named = names or [], [registry.get(name) for name in agents or ()]
     for name in names:
         if not re.fullmatch(NAME, name):
             raise Refusal(f"`{name}` is not the name of a pack", "`hookwright list` shows the installed ones")
 
     def plan() -> Plan:
         draft = Draft(machine)
+        if names_nothing:
+            draft.summary = "Nothing was named."
+            return draft.plan("uninstall", plan)
+        _follow_moves(draft, scope, names)
         removed = _Uninstall(draft, scope, names, named).stage()
         primed: list[str] = []
         if primers:
@@ -54,6 +60,17 @@ def plan_uninstall(
         return draft.plan(" ".join(["uninstall", *dict.fromkeys(removed + primed)]), plan)
 
     return plan()
+
+
+def _as_list(names: str | Iterable[str] | None) -> list[str] | None:
+    if names is None:
+        return None
+    return [names] if isinstance(names, str) else list(names)
+
+
+def _follow_moves(draft: Draft, scope: str, names: list[str]) -> None:
+    for name in names or {receipt.place.name for receipt in all_receipts(draft)}:
+        follow_move(draft, Place.of(name, scope, draft.machine))
 
 
 class _Uninstall:
@@ -76,6 +93,7 @@ class _Uninstall:
             table.remove(entry for entry, _ in doomed)
             if doomed or (reached and not left):
                 table.finish(in_use=bool(left))
+            self._mention_unmarked(table, [name for _, name in doomed])
             removed |= {name for _, name in doomed}
             staying |= {(name, str(table.source.path)) for name in left}
         for name in filter(self.is_meant, {*self.here, *removed, *self._traces()}):
@@ -88,6 +106,15 @@ class _Uninstall:
                 remove_folder(self.draft, self.place._replace(name=name), receipt)
                 removed.add(name)
         return sorted(removed)
+
+    def _mention_unmarked(self, table: Table, names: list[str]) -> None:
+        lost = sorted(set(names) - self.here.keys())
+        if lost and any(not entry.command or "args" in entry.handler for entry in table.entries()):
+            where = self.machine.show(table.source.path)
+            self.draft.next_steps.append(
+                f"Left in place: the handlers without a shell command in {where}. "
+                f"Only a receipt could tell whether they belong to {listing(lost)}."
+            )
 
     def _wiring_left(self, receipt: Receipt, staying: set[tuple[str, str]]) -> dict[str, list[Object]]:
         spared = {name for name in receipt.agents if self.agents and all(name != agent.name for agent in self.agents)}
@@ -124,10 +151,9 @@ class _Uninstall:
         if any(source.path == other.path for other in remembered):
             return True
         try:
-            data = (self.draft.read(source.path) or b"").replace(b"\0", b"")
+            return any(map(self.is_meant, tags_in(self.draft.read(source.path) or b"")))
         except InvalidFile:
             return False
-        return any((MARK + name).encode() in data for name in self.names or [""])
 
     def _traces(self) -> Iterator[str]:
         """Packs of which only a stub or a damaged receipt is left."""

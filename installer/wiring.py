@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+from pathlib import Path
 
 from ..agents import Agent
 from ..agents.settings import Entry, Source
@@ -11,9 +12,10 @@ from ..common.errors import Refusal
 from ..common.redact import redact
 from ..common.values import Object
 from .editor import open_document
+from .entry_commands import without_comment_mark
 from .loaded import consequence, flaws_of, own_sources, readable_tables
 from .merge import Drift, compare, effect_of, is_replaced, merge
-from .ownership import owner, record_of, tag_of
+from .ownership import is_tagged_by_comment, owner, record_of, tag_of
 from .pack import Pack
 from .plan import Draft, unwritable
 from .receipts import Receipt, all_receipts, remember
@@ -24,7 +26,7 @@ from .table import Table
 class Wiring:
     def __init__(self, draft: Draft, pack: Pack, before: Receipt, keep_edits: bool) -> None:
         self.draft, self.pack, self.scope = draft, pack, before.place.scope
-        self.keep_edits = keep_edits
+        self.before, self.keep_edits = before, keep_edits
         self.drift: list[Drift] = []
         self.receipts = all_receipts(draft)
         self.agents = dict(before.agents)
@@ -33,15 +35,29 @@ class Wiring:
 
     def wire(self, agent: Agent, rendering: Rendering) -> None:
         self.draft.notes += rendering.notes
-        sources = own_sources(self.draft, agent, self.scope)
+        self._wire(agent, rendering, own_sources(self.draft, agent, self.scope), self.keep_edits)
+
+    def wire_other_profiles(self, agent: Agent, rendering: Rendering, keep_edits: bool) -> None:
+        """All of an agent's profiles call one stub, so none may keep the entries of a former version."""
+        here = {os.path.realpath(source.path) for source in own_sources(self.draft, agent, self.scope)}
+        profiles: dict[Path, list[Source]] = {}
+        for source in self.before.sources(agent.name):
+            if os.path.realpath(source.path) not in here:
+                profiles.setdefault(source.path.parent, []).append(source)
+        for sources in profiles.values():
+            tables = readable_tables(self.draft, agent, sources)
+            if any(owner(e, t.source, self.receipts) == self.pack.name for t in tables for e in t.entries()):
+                self._wire(agent, rendering, sources, keep_edits)
+
+    def _wire(self, agent: Agent, rendering: Rendering, sources: list[Source], keep_edits: bool) -> None:
         tables = {table.source: table for table in readable_tables(self.draft, agent, sources)}
         ours: dict[Source, list[Entry]] = {source: [] for source in sources}
         others: list[tuple[Source, Entry]] = []
         for source, table in tables.items():
             for entry in table.entries():
-                whose = owner(entry, source, self.receipts)
-                if whose == self.pack.name or (whose is None and self._replaces(entry, source)):
+                if self._is_ours(entry, source):
                     ours[source].append(entry)
+                    renew_mark(table, entry)
                 else:
                     others.append((source, entry))
         wanted = self._distribute(agent, rendering.entries, sources, ours, others)
@@ -50,11 +66,15 @@ class Wiring:
             table = tables.get(source) or Table(self.draft, agent, source)  # which says why it is unreadable
             self._claim(agent, source)
             self.drift.append(drift := compare(table, ours[source], wanted[source]))
-            merge(drift._replace(edited=[], surplus=[]) if self.keep_edits else drift)
+            merge(drift._replace(edited=[], surplus=[]) if keep_edits else drift)
             self._finish(table, wanted[source])
             files = files if remember(source) in files else [*files, remember(source)]
         if rendering.entries or files:
             self.agents[agent.name] = files
+
+    def _is_ours(self, entry: Entry, source: Source) -> bool:
+        whose = owner(entry, source, self.receipts)
+        return whose == self.pack.name or (whose is None and self._replaces(entry, source))
 
     def _replaces(self, entry: Entry, source: Source) -> bool:
         if replaced := is_replaced(entry, self.pack.replaces):
@@ -62,6 +82,7 @@ class Wiring:
             self.draft.notes.append(
                 f"Replaces `{redact(entry.command)}` in {where}. Only `hookwright restore` brings it back."
             )
+            self.draft.keep_backup = True
         return replaced
 
     def _distribute(
@@ -77,10 +98,11 @@ class Wiring:
         working = [entry for _, entry in others if entry.group is not None or agent.shape != "grouped"]
         theirs = {effect_of(entry.event, entry.matcher, entry.handler, entry.command) for entry in working}
         busy = {(source, entry.event) for source, entry in others}
-        wired = {entry.event for entries in ours.values() for entry in entries}
+        wired = {effect_of(e.event, e.matcher, e.handler, e.command) for entries in ours.values() for e in entries}
         for hook in hooks:
-            command = hook.plain or hook.handler.get("command", "")
-            if hook.event not in wired and effect_of(hook.event, hook.matcher, hook.handler, command) in theirs:
+            command = hook.handler.get("command", "")
+            is_wired = effect_of(hook.event, hook.matcher, hook.handler, command) in wired
+            if not is_wired and effect_of(hook.event, hook.matcher, hook.handler, hook.plain or command) in theirs:
                 self.draft.notes.append(f"{agent.title} already has the same {hook.event} hook, which is left alone.")
             else:
                 wanted[agent.target(sources, [s for s in sources if (s, hook.event) in busy])].append(hook)
@@ -129,6 +151,13 @@ class Wiring:
                     draft.obstacles.append(f"{where}{switch.problem}, so {agent.title} skips the hook: {switch.hint}.")
                 else:
                     draft.next_steps.append(f"{switch.problem[0].upper()}{switch.problem[1:]}: {switch.hint}.")
+
+
+def renew_mark(table: Table, entry: Entry) -> None:
+    """Rewrites an entry of release 0.1 where it stands."""
+    if is_tagged_by_comment(entry.command):
+        command = without_comment_mark(entry.command, table.agent, table.source.scope, table.draft.machine)
+        table.set_command(entry, command)
 
 
 def _paste_hint(table: Table, wanted: list[Wanted]) -> str:

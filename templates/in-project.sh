@@ -10,16 +10,25 @@ cd -- "$here" 2>/dev/null || exit 0
 shift 2
 
 while [ -n "$folder" ]; do
-    # A linked worktree shares the install of its main checkout.
-    if [ -f "$folder/.git" ] && IFS= read -r link <"$folder/.git"; then
-        case $link in
-        "gitdir: /"*/.git/worktrees/*) link=${link#gitdir: } && folder=${link%%/.git/worktrees/*} ;;
-        "gitdir: "*/.git/worktrees/*) link=${link#gitdir: } && folder=$(cd -P -- "$folder/${link%%/.git/worktrees/*}" && pwd) ;;
-        esac
-    fi
     stub=${0%/*}/projects$folder/.$pack/run
     [ -x "$stub" ] && exec "$stub" "$@"
     [ -e "$folder/.git" ] && break
     folder=${folder%/*}
 done
+
+# A linked worktree shares the install of its main checkout, or of its bare repository.
+[ -f "$folder/.git" ] && IFS= read -r link <"$folder/.git" || exit 0
+link=${link#gitdir: }
+case $link in
+/*) ;;
+*) link=$folder/$link ;;
+esac
+case $link in
+*/.git/worktrees/*) link=${link%%/.git/worktrees/*} ;;
+*/worktrees/*) link=${link%/worktrees/*} ;;
+*) exit 0 ;;
+esac
+cd -P -- "$link" 2>/dev/null || exit 0
+stub=${0%/*}/projects$PWD/.$pack/run
+cd -- "$here" && [ -x "$stub" ] && exec "$stub" "$@"
 exit 0

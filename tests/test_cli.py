@@ -70,7 +70,7 @@ def test_no_color_and_a_narrow_terminal(home):
     home.env["NO_COLOR"] = "1"
     with Terminal(home, "install", PACKS / "acme.yaml", "-y", size=(24, 20)) as terminal:
         assert terminal.wait() == 0
-        assert "\x1b" not in terminal.raw and '"acme-hook --strict # hookwright:acme"' in terminal.raw
+        assert "\x1b" not in terminal.raw and '"HOOK_OWNER=hookwright:acme acme-hook --strict"' in terminal.raw
 
 
 def test_a_closed_pipe_ends_quietly_and_the_install_is_whole(home):

@@ -20,7 +20,7 @@ def test_the_manual_the_checks_and_the_golden_cases_name_the_same_codes():
     source = "".join(
         path.read_text() for folder in ("doctor", "agents", "installer") for path in (ROOT / folder).rglob("*.py")
     )
-    raised = r'(?:[fF]inding|Flaw|_failure)\(\s*|code = |code = "[a-z-]+" if \w+ else |": \(|return (?="[a-z]+-path")'
+    raised = r'(?:[fF]inding|Flaw|_failure)\(\s*|code ?= ?|code = "[a-z-]+" if \w+ else |": \(|return (?="[a-z]+-path")'
     in_source = set(re.findall(rf'(?:{raised})"([a-z]+-[a-z-]+|unchecked)"', source)) - {"not-plain-json"}
     transcripts = "".join(path.read_text() for path in ROOT.glob("golden/doctor-*/transcript.txt"))
     assert in_source == DOCUMENTED == set(re.findall(r"(?m)^(?:error|warning|note) ([a-z-]+)", transcripts))
@@ -42,11 +42,20 @@ def all_faults(home):
     for name in ("my tools/a.sh", "bin/npx", ".nvm/versions/node/v1/bin/tool", "../scratch/tool", "project/near.sh"):
         home.script(name)
     home.env["TMPDIR"] = str(home.path.with_name("scratch"))
-    commands = ["/opt/gone/hook", "~/plain.sh", "~/crlf.sh", "~/odd.sh", "$HOME/my tools/a.sh", "./near.sh", "npx tool"]
+    commands = [
+        "~/.claude/gone/hook",
+        "~/plain.sh",
+        "~/crlf.sh",
+        "~/odd.sh",
+        "$HOME/my tools/a.sh",
+        "./near.sh",
+        "npx tool",
+    ]
     commands += ["~/.nvm/versions/node/v1/bin/tool", "$TMPDIR/tool", "$UNSET/tool", "echo twice", "echo twice"]
+    commands += ["cat | cat"]
     gates = [*map(group, commands), group("echo a", "bash"), group("echo b", "("), group("echo c", timeout=5000)]
     gates += [group("echo d"), group("echo d", **{"async": True}), {"type": "command", "command": "echo e"}]
-    stop = [group("echo dong # hookwright:bell"), group("echo f"), {"hooks": [{"type": "odd"}]}]
+    stop = [group("echo dong # hookwright:bell"), group("echo f"), group("cat # mine"), {"hooks": [{"type": "odd"}]}]
     hooks = {"PreToolUse": gates, "Stop": stop, "sessionstart": [group("echo g")], "Lunch": [group("echo h")]}
     home.write(
         CLAUDE,
@@ -65,13 +74,17 @@ def all_faults(home):
         + '[[hooks.Stop]]\nhooks = [{type = "command", command = "echo i"}]\n',
     )
     home.project()
-    home.write("project/AGENTS.md", "<!-- hookwright:gone begin -->\n<!-- hookwright:gone end -->\n")
+    primers = (f"<!-- hookwright:{name} begin -->\n<!-- hookwright:{name} end -->\n" for name in ("gone", "bell"))
+    home.write("project/AGENTS.md", "".join(primers))
     home.write("project/.hookwright/policy.yaml", "keep_days: 1\n")
 
 
 def test_one_fault_never_hides_another(home, all_faults):
     found = {finding["code"] for finding in home.findings()}
     home.write("project/.hookwright/policy.yaml", "rules: 5\n")  # a policy is either broken or has parts ignored
+    home.run("install", "--agent", "qwen")
+    (home.state / "journal").rename(home / "journal")
+    home.write(".hookwright/journal", "")
     assert found | {finding["code"] for finding in home.findings()} == DOCUMENTED
 
 
@@ -82,7 +95,7 @@ def test_a_second_fix_finds_nothing_to_do_and_restore_undoes_the_first(home, all
     assert home.snapshot() == before
     assert home.json("doctor", "--fix", "-y")["changed"]
     assert not home.json("doctor", "--fix", "-y")["changes"]
-    assert "dong" in (home / CLAUDE).read_text() and "/opt/gone/hook" not in (home / CLAUDE).read_text()
+    assert "dong" in (home / CLAUDE).read_text() and "gone/hook" not in (home / CLAUDE).read_text()
     home.run("restore", "-y")
     assert home.snapshot() == before
 

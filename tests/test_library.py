@@ -23,7 +23,7 @@ def test_the_example_tool_installs_mends_and_respects_an_uninstall(home):
         return done.stdout
 
     assert acme() == "" and home.snapshot(state=True) == before
-    assert '+            "command": "acme hook # hookwright:acme"' in acme("install")
+    assert '+            "command": "HOOK_OWNER=hookwright:acme acme hook"' in acme("install")
     assert "`acme` is not on PATH" in acme("doctor")
     home.write(CLAUDE, {"model": "opus"})
     assert acme() == "" and "hooks" in home.load(CLAUDE)
@@ -68,4 +68,4 @@ def test_a_refresh_keeps_the_users_edit_until_the_pack_changes(home):
     installer.apply(installer.plan_install(pack("one"), agents="claude"))
     home.write(CLAUDE, (home / CLAUDE).read_text().replace(": 5", ": 60"))
     assert installer.plan_refresh(pack("one")).changes == ()
-    assert '"two #' in installer.plan_refresh(pack("two")).diff()
+    assert 'hookwright:a two"' in installer.plan_refresh(pack("two")).diff()

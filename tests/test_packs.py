@@ -180,9 +180,9 @@ def test_a_versioned_homebrew_folder_is_recorded_by_its_stable_link(home):
 def test_a_snippet_does_not_replace_another_tools_of_the_same_file_name(home):
     for command, code in (("acme run", 0), ("acme run --fast", 0), ("bell ring", 1)):
         home.run("install", home.write("hooks.json", {"hooks": {"Stop": [{"command": command}]}}), code=code)
-    assert home.entry("Stop").startswith("acme run --fast")
+    assert home.entry("Stop").endswith(" acme run --fast")
     home.run("install", "hooks.json", "--name", "hooks")
-    assert home.entry("Stop").startswith("bell ring")
+    assert home.entry("Stop").endswith(" bell ring")
 
 
 def test_a_secret_value_stays_out_of_settings_and_output(home):

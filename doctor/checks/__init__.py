@@ -1,6 +1,6 @@
 """The checks. Each looks at the survey and yields findings; none depends on another's result."""
 
-from . import commands, entries, files, ours, scripts, state
+from . import commands, drift, entries, files, ours, payloads, primers, scripts, state
 
 CHECKS = (
     files.unreadable_files,
@@ -16,16 +16,22 @@ CHECKS = (
     entries.duplicates,
     entries.async_twins,
     entries.borrowed_twins,
+    payloads.old_entries,
+    payloads.old_entries_elsewhere,
+    payloads.lost_payloads,
     commands.failing_commands,
     commands.fragile_paths,
     commands.slow_starts,
     scripts.unused_scripts,
-    ours.drift,
+    drift.drift,
     ours.entries_without_stub,
     ours.stubs,
+    ours.stubs_of_lost_projects,
     ours.unwired_agents,
-    ours.orphaned_primers,
+    primers.orphaned_primers,
+    primers.outdated_primers,
     state.receipts,
     state.policies,
     state.journal_size,
+    state.journal_access,
 )

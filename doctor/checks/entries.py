@@ -8,9 +8,9 @@ from functools import cache
 
 from ...agents import matchers
 from ...agents.dialect import TOOL_EVENTS
+from ...installer.entry_commands import as_authored
 from ...installer.loaded import consequence
 from ...installer.merge import effect_of
-from ...installer.ownership import MARK
 from ..findings import Finding
 from ..survey import Hook, Survey
 
@@ -112,7 +112,7 @@ def duplicates(survey: Survey) -> Iterator[Finding]:
 
 
 def _bare(hook: Hook) -> str:
-    return hook.entry.command.partition(MARK)[0]
+    return as_authored(hook.entry.command)
 
 
 def async_twins(survey: Survey) -> Iterator[Finding]:

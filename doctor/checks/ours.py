@@ -1,4 +1,4 @@
-"""Checks of what hookwright itself installed."""
+"""Checks of our stubs, and of our entries that no receipt accounts for."""
 
 from __future__ import annotations
 
@@ -8,133 +8,64 @@ from contextlib import suppress
 from pathlib import Path
 
 from ... import agents
-from ...agents import layout
 from ...common import shell
-from ...common.errors import HookwrightError, InvalidFile
+from ...common.errors import HookwrightError
 from ...common.files import MAX_SIZE, names_in
-from ...common.text import listing
-from ...installer import Pack
-from ...installer.install import Install
-from ...installer.loading import READY, installed_pack
-from ...installer.merge import Drift
-from ...installer.ownership import tag_of
-from ...installer.pack_folder import is_edited, remove_folder
-from ...installer.plan import Draft, unwritable
-from ...installer.primers import Instructions, primer_files, remove_sections
+from ...installer import Pack, load_pack
+from ...installer.loading import install_source, installed_pack
+from ...installer.moves import former_installs, moved_install
+from ...installer.ownership import tags_in
+from ...installer.pack_folder import remove_folder
 from ...installer.receipts import Place, Receipt
-from ...installer.rendering import DISPATCHER
 from ..findings import Finding
 from ..repairs import Repair
-from ..survey import Survey
+from ..survey import Hook, Survey
 from ..targets import head_of, targets_in
 from .commands import fragility
 
 
-def _receipts_here(survey: Survey) -> list[Receipt]:
-    return [receipt for receipt in survey.receipts if receipt.place.project in ("", str(survey.machine.main_checkout))]
-
-
-def _install_command(place: Place, by_name: bool = True) -> str:
-    """Only a ready pack, or one with a receipt, can be installed by its name."""
-    pack = place.name if by_name or place.name in names_in(READY) else f"path/to/{place.name}"
-    return f"hookwright install {pack}" + f" --scope {place.scope}" * (place.scope != "user")
-
-
-def drift(survey: Survey) -> Iterator[Finding]:
-    """Plans each install again on a scratch draft, and reports what that would change."""
-    for receipt in _receipts_here(survey):
-        place = receipt.place
-        try:
-            pack = installed_pack(receipt, survey.machine)
-        except HookwrightError as error:
-            message = f"{place.name} is incomplete, so its hooks do nothing: {getattr(error, 'problem', error.message)}"
-            path = place.stub(survey.machine)
-            yield Finding(
-                "orphaned-script", "error", None, path, 1, message, _install_command(place, False), packs=(place.name,)
-            )
-            continue
-        scratch = Draft(survey.machine)
-        for agent in receipt.agents:
-            install = Install(scratch, pack, place.scope, find_programs=False)
-            with suppress(HookwrightError):  # another check says why a file cannot be read
-                install.stage([agent])
-            wired = {source.path for source in receipt.sources(agent)}
-            for found in (found for found in install.wiring.drift if found.table.source.path in wired):
-                yield from _entry_drift(receipt, pack, found)
-        yield from _stub_drift(survey, receipt, pack, scratch)
-
-
-def _reinstall(receipt: Receipt, pack: Pack, agent: str, label: str, keep_edits: bool) -> Repair:
-    certain = keep_edits and receipt.place.scope == "user"
-    return Repair(label, certain, lambda mender: mender.reinstall(receipt, pack, agent, keep_edits))
-
-
-def _entry_drift(receipt: Receipt, pack: Pack, found: Drift) -> Iterator[Finding]:
-    table, name = found.table, pack.name
-    agent, path, fix = table.agent.name, table.source.path, _install_command(receipt.place)
-    writable = not unwritable(path)
-    # One under a miscased event is not missing: mending the event brings it back.
-    miscased = {layout.recased(table.agent, entry.event) for entry in found.surplus}
-    if missing := [hook.event for hook in found.missing if hook.event not in miscased]:
-        message = f"the entries of {name} for {listing(dict.fromkeys(missing))} are gone, so it never fires there"
-        repair = _reinstall(receipt, pack, agent, "put them back", keep_edits=True) if writable else None
-        yield Finding("missing-entry", "error", agent, path, 1, message, fix, repair, packs=(name,))
-    # A second copy of an entry is reported as a duplicate, and one under an unknown event as that.
-    events = {entry.event for entry in table.entries() if tag_of(entry.command) == name}
-    moved = [entry for entry in found.surplus if table.agent.event_named(entry.event) and entry.event not in events]
-    for entry in (*(entry for entry, _ in found.edited), *moved):
-        message = f"this entry is not as {name} installed it"
-        repair = _reinstall(receipt, pack, agent, "undo the edit", keep_edits=False) if writable else None
-        line = table.document.line(entry.trail)
-        yield Finding("edited-entry", "warning", agent, path, line, message, fix, repair, entry.event, (name,))
-
-
-def _stub_drift(survey: Survey, receipt: Receipt, pack: Pack, scratch: Draft) -> Iterator[Finding]:
-    place, machine = receipt.place, survey.machine
-    stub = place.stub(machine)
-    scripts = [stub, *(place.folder(machine) / name for name in pack.files)]
-    scripts += [machine.state / DISPATCHER] if place.scope != "user" else []
-    for path in scripts if receipt.agents else ():
-        try:
-            wanted, present = scratch.read(path), survey.draft.read(path)
-        except InvalidFile:
-            continue
-        unstartable = path == stub and present is not None and not os.access(path, os.X_OK)
-        edited = is_edited(survey.draft, path, receipt.files.get(os.path.relpath(path, stub.parent)))
-        if wanted is None or (wanted == present and not (unstartable or edited)):
-            continue
-        repair = _reinstall(receipt, pack, next(iter(receipt.agents)), "write it anew", keep_edits=not edited)
-        if present is None or unstartable:
-            message = f"{machine.show(path)} is {'not executable' if unstartable else 'gone'}, so the hook never runs"
-            hooks = (hook for hook in survey.hooks if hook.pack == pack.name and hook.source.scope == place.scope)
-            found = (hook.finding("orphaned-entry", "error", message, _install_command(place)) for hook in hooks)
-            yield from (finding._replace(repair=repair) for finding in found)
-        else:
-            how = "has been edited" if edited else "was written by another version or copy of hookwright"
-            message, fix = f"this script of {pack.name} {how}", _install_command(place)
-            if wanted == present:  # the edited copy is all that we have of it
-                fix, repair = _install_command(place, by_name=False), None
-            yield Finding("outdated-stub", "warning", None, path, 1, message, fix, repair, packs=(pack.name,))
-
-
 def entries_without_stub(survey: Survey) -> Iterator[Finding]:
     """With a receipt, `drift` reports these. Without one, the settings have come from somewhere else."""
-    known = {(receipt.place.name, receipt.place.scope) for receipt in _receipts_here(survey)}
+    known = {receipt.place for receipt in survey.receipts}
+    stranded: dict[Place, list[Hook]] = {}
     for hook in survey.hooks:
-        if not hook.pack or (hook.pack, hook.source.scope) in known or not hook.source.editable:
-            continue
-        place, tests = Place.of(hook.pack, hook.source.scope, survey.machine), hook.script.commands[:1]
-        if not tests or tests[0].args[:2] != ["!", "-x"] or len(tests[0].args) != 3:
-            continue
-        if hook.file.is_own and not os.path.exists(tests[0].args[2]):
-            message = f"the stub of {hook.pack} is gone, so this entry does nothing"
-            fix = f"{_install_command(place, False)}, or remove the entry"
-            # Settings that are linked from dotfiles may serve another machine, where the stub is.
-            linked = hook.source.path.is_symlink() or hook.source.path.parent.is_symlink()
-            yield hook.finding("orphaned-entry", "error", message, fix, hook.removal(not linked))
-        elif not hook.file.is_own and not place.stub(survey.machine).exists():
-            message = f"the project uses {hook.pack}, which is not installed for it on this machine"
-            yield hook.finding("not-wired", "note", message, _install_command(place, False))
+        if hook.place and hook.place not in known and hook.missing_stub:
+            stranded.setdefault(hook.place, []).append(hook)
+    for place, hooks in stranded.items():
+        yield from _stranded(survey, place, hooks)
+
+
+def _stranded(survey: Survey, place: Place, hooks: list[Hook]) -> Iterator[Finding]:
+    formers = [] if survey.state_error else former_installs(survey.draft, place)
+    if place.scope == "user":
+        code, level = "orphaned-entry", "error"
+        message = f"{place.name} is not installed on this machine, so this entry does nothing here"
+    elif formers:
+        code, level = "not-wired", "error"
+        former = survey.machine.show((moved_install(survey.draft, place) or formers[0]).place.project)
+        message = f"{place.name} was installed for {former} and not for this folder, so this entry does nothing"
+    else:
+        code, level = "not-wired", "note"
+        message = f"the project uses {place.name}, which is not installed for it on this machine"
+    pack = _installable(survey, place)
+    fix = place.install_command(place.name if pack else install_source(place.name))
+    for hook in hooks:
+        if pack:
+            repair = Repair(f"install {place.name}", False, lambda mender: mender.install(place, pack))
+        else:
+            repair = hook.removal(False) if place.scope == "user" else None
+        yield hook.finding(code, level, message, fix, repair)
+
+
+def _installable(survey: Survey, place: Place) -> Pack | None:
+    """The pack, if we have it and the programs that it needs."""
+    with suppress(HookwrightError):
+        if install_source(place.name) == place.name:
+            pack = load_pack(place.name, machine=survey.machine)
+            return pack if all(map(survey.machine.which, pack.requires)) else None
+        if receipt := moved_install(survey.draft, place):
+            return installed_pack(receipt, survey.machine)
+    return None
 
 
 def stubs(survey: Survey) -> Iterator[Finding]:
@@ -146,10 +77,19 @@ def stubs(survey: Survey) -> Iterator[Finding]:
             if place.stub(machine).is_file():
                 yield from _dead_programs(survey, place)
                 if not _has_entry(survey, place, receipts.get(place)):
-                    yield _leftover(survey, place, receipts.get(place))
-    for place, receipt in receipts.items():
-        if place.project and not os.path.isdir(place.project) and place.stub(machine).is_file():
-            yield _leftover(survey, place, receipt)
+                    yield _uncalled(survey, place, receipts.get(place))
+
+
+def stubs_of_lost_projects(survey: Survey) -> Iterator[Finding]:
+    lost = [r for r in survey.receipts if r.place.project and not os.path.isdir(r.place.project)]
+    for receipt in lost:
+        place = receipt.place
+        here = survey.machine.in_project and Place.of(place.name, place.scope, survey.machine)
+        has_moved_here = here and receipt in former_installs(survey.draft, here)
+        if place.stub(survey.machine).is_file() and not has_moved_here:
+            message = f"this stub of {place.name} is for {survey.machine.show(place.project)}, which is gone"
+            fix = f"if it has moved, run {place.install_command()} there; else tick this in `hookwright doctor --fix`"
+            yield _leftover(survey, place, message, fix, _removal(place, receipt))
 
 
 def _has_entry(survey: Survey, place: Place, receipt: Receipt | None) -> bool:
@@ -157,26 +97,24 @@ def _has_entry(survey: Survey, place: Place, receipt: Receipt | None) -> bool:
         return True
     sources = [source for _, source, _ in survey.unreadable]
     sources += [source for agent in receipt.agents for source in receipt.sources(agent)] if receipt else []
-    texts = (head_of(source.path, MAX_SIZE).replace(b"\0", b"").decode(errors="replace") for source in sources)
-    return any(tag_of(part) == place.name for text in texts for part in text.replace("'", '"').split('"'))
+    return any(place.name in tags_in(head_of(source.path, MAX_SIZE)) for source in sources)
 
 
-def _leftover(survey: Survey, place: Place, receipt: Receipt | None) -> Finding:
+def _uncalled(survey: Survey, place: Place, receipt: Receipt | None) -> Finding:
     message = f"no entry calls this stub of {place.name}, so it never runs"
-    uninstall = f"hookwright uninstall {place.name}" + f" --scope {place.scope}" * (place.scope != "user")
-    fix = f"{_install_command(place, bool(receipt))} to wire it again, or {uninstall}"
-    repair = Repair("remove it", False, lambda mender: remove_folder(mender.draft, place, receipt))
-    abandoned = place.project and not os.path.isdir(place.project)
-    if abandoned:
-        message, fix = (
-            f"this stub of {place.name} is for a project that is gone",
-            "tick it in `hookwright doctor --fix`",
-        )
-    rewirable = receipt and receipt.agents and not abandoned
+    install = place.install_command(place.name if receipt else install_source(place.name))
+    uninstall = place.install_command().replace(" install ", " uninstall ", 1)
+    repair = None if receipt and receipt.agents else _removal(place, receipt)
+    return _leftover(survey, place, message, f"{install} to wire it again, or {uninstall}", repair)
+
+
+def _removal(place: Place, receipt: Receipt | None) -> Repair:
+    return Repair("remove it", False, lambda mender: remove_folder(mender.draft, place, receipt))
+
+
+def _leftover(survey: Survey, place: Place, message: str, fix: str, repair: Repair | None) -> Finding:
     stub = place.stub(survey.machine)
-    return Finding(
-        "leftover-stub", "warning", None, stub, 1, message, fix, None if rewirable else repair, packs=(place.name,)
-    )
+    return Finding("leftover-stub", "warning", None, stub, 1, message, fix, repair, packs=(place.name,))
 
 
 def _dead_programs(survey: Survey, place: Place) -> Iterator[Finding]:
@@ -191,11 +129,11 @@ def _dead_programs(survey: Survey, place: Place) -> Iterator[Finding]:
         line = text.count("\n", 0, max(0, text.rfind(Path(program).name))) + 1
         if not as_stub.which(program):
             message = f"the program {machine.show(program)} is gone, so the hooks of {place.name} cannot work"
-            fix = f"install it and run {_install_command(place)}, or hookwright uninstall {place.name}"
+            fix = f"install it and run {place.install_command()}, or hookwright uninstall {place.name}"
             yield Finding("orphaned-script", "error", None, stub, line, message, fix, packs=(place.name,))
         elif fragile := fragility(program, machine):
             level = "warning" if fragile[0] == "pinned-path" else "note"
-            fix = f"install it for good, and run {_install_command(place)}"
+            fix = f"install it for good, and run {place.install_command()}"
             yield Finding(fragile[0], level, None, stub, line, fragile[1], fix, packs=(place.name,))
 
 
@@ -209,29 +147,5 @@ def unwired_agents(survey: Survey) -> Iterator[Finding]:
                 )
                 if could and agent.name not in receipt.agents and agent.is_present(survey.machine):
                     message = f"{agent.title} is present, but {pack.name} is not wired into it"
-                    fix = f"{_install_command(receipt.place)} --agent {agent.name}"
+                    fix = f"{receipt.place.install_command()} --agent {agent.name}"
                     yield Finding("not-wired", "note", agent.name, None, None, message, fix, packs=(pack.name,))
-
-
-def orphaned_primers(survey: Survey) -> Iterator[Finding]:
-    installed = {receipt.place.name for receipt in survey.receipts} | {hook.pack for hook in survey.hooks}
-    for path in primer_files(survey.draft) if not survey.state_error else ():
-        with suppress(InvalidFile):
-            data = survey.draft.read(path) or b""
-            markers = Instructions(path, data).markers if b"hookwright:" in data.replace(b"\0", b"") else {}
-            for name in sorted(markers.keys() - installed):
-                message = f"this primer tells agents about {name}, which is not installed"
-                repair = Repair("remove the section", False, lambda m, p=path, n=name: remove_sections(m.draft, p, [n]))
-                paired = [marker[0] for marker in markers[name]] == ["begin", "end"] and not unwritable(path)
-                fix, line = f"hookwright uninstall {name} --primers", markers[name][0][1]
-                yield Finding(
-                    "orphaned-primer",
-                    "warning",
-                    None,
-                    path,
-                    line,
-                    message,
-                    fix,
-                    repair if paired else None,
-                    packs=(name,),
-                )

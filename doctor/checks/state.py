@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
 from ...common.errors import InvalidFile
 from ...common.files import MEGABYTE
 from ...guard.policy import load_policy, project_file, user_file
+from ...installer.plan import unwritable
 from ...installer.receipts import damaged_receipts, receipts_folder
 from ...journal.reader import Journal
+from ...journal.writer import SUFFIX, timestamp
 from ..findings import Finding
 from ..repairs import Repair
 from ..survey import Survey
@@ -55,3 +58,22 @@ def journal_size(survey: Survey) -> Iterator[Finding]:
         fix = f"set `keep_days` in {survey.machine.show(user_file(survey.machine.state))}, or delete old days"
         message = f"the journal has grown to {size // MEGABYTE:,} MB"
         yield Finding("large-journal", "note", None, Path(journal.folder), None, message, fix, packs=("guard",))
+
+
+def journal_access(survey: Survey) -> Iterator[Finding]:
+    """The guard keeps quiet when it cannot record, so that it is never in the agent's way."""
+    if not any(hook.pack == "guard" and not hook.missing_stub for hook in survey.hooks):
+        return
+    folder = Path(Journal(survey.machine.state).folder)
+    today = folder / f"{timestamp(time.time())[:10]}{SUFFIX}"
+    if problem := _why_unwritable(today):
+        message = f"today's journal {problem}, so the guard records nothing"
+        yield Finding("unwritable-journal", "error", None, folder, None, message, "make it writable", packs=("guard",))
+
+
+def _why_unwritable(path: Path) -> str:
+    if os.path.exists(path) and not path.is_file():
+        return "is not a regular file"
+    existing = next(part for part in (path, *path.parents) if os.path.exists(part))
+    disk = os.statvfs(existing)
+    return "lies on a full disk" if disk.f_blocks and not disk.f_bavail else unwritable(path)
