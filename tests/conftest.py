@@ -1,7 +1,7 @@
 import os
 
 import pytest
-from support import Home, link_tools
+from support import FIRST_RELEASE, Home, link_tools, unpack_release
 
 
 def pytest_addoption(parser):
@@ -11,6 +11,12 @@ def pytest_addoption(parser):
 @pytest.fixture(scope="session")
 def tools(tmp_path_factory):
     return link_tools(tmp_path_factory.mktemp("tools"))
+
+
+@pytest.fixture(scope="session")
+def first_release(tmp_path_factory):
+    """The command of release 0.1, to make what users have stored."""
+    return unpack_release(tmp_path_factory.mktemp("release"), FIRST_RELEASE)
 
 
 @pytest.fixture

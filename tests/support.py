@@ -16,6 +16,7 @@ ROOT = Path(__file__).resolve().parent.parent
 PACKS = ROOT / "golden/_packs"
 SHARED = ROOT.parent / "shared"
 HOOKWRIGHT = str(Path(sys.executable).with_name("hookwright"))
+FIRST_RELEASE = "d4994e8"
 CLAUDE, CODEX = ".claude/settings.json", ".codex/hooks.json"
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="other people's data is not part of the project")
@@ -30,6 +31,23 @@ def link_tools(folder):
     (folder / "python3").symlink_to(os.path.realpath(sys.executable))
     (folder / "hookwright").symlink_to(HOOKWRIGHT)
     return folder
+
+
+def unpack_release(folder, commit):
+    """Takes a release out of the repository's history. Returns the words that start it."""
+    package = folder / "hookwright"
+    package.mkdir()
+    env = {"PATH": os.defpath, "HOME": str(folder), "GIT_CONFIG_NOSYSTEM": "1"}
+    folders = "cli doctor installer guard journal agents common templates".split()
+    archive = subprocess.run(
+        ["git", f"--git-dir={ROOT}/.git", "archive", commit, *folders], env=env, capture_output=True
+    )
+    if archive.returncode:
+        pytest.skip("this copy of the project lacks its history")
+    subprocess.run(["tar", "-xC", package], input=archive.stdout, env=env, check=True)
+    (package / "__init__.py").touch()
+    start = f"import sys; sys.path.insert(0, {str(folder)!r}); from hookwright.cli.main import main; sys.exit(main())"
+    return [sys.executable, "-c", start]
 
 
 class Home:

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import subprocess
@@ -120,11 +121,14 @@ class Clients:
     def approve_in_codex(self):
         """What a user does in Codex's review. hookwright itself never writes this."""
         config = self.home / ".codex/config.toml"
-        new = [hook for hook in self.codex_hooks() if hook["trustStatus"] == "untrusted"]
+        new = [hook for hook in self.codex_hooks() if hook["trustStatus"] in ("untrusted", "modified")]
+        text = config.read_text() if config.exists() else ""
+        for hook in new:
+            text = re.sub(rf"\n\[hooks\.state\.{re.escape(json.dumps(hook['key']))}\]\n.*\n", "", text)
         tables = [
             f'\n[hooks.state.{json.dumps(hook["key"])}]\ntrusted_hash = "{hook["currentHash"]}"\n' for hook in new
         ]
-        self.home.write(config, (config.read_text() if config.exists() else "") + "".join(tables))
+        self.home.write(config, text + "".join(tables))
 
     def prepare(self, agent):
         """The steps that an install leaves to the user."""

@@ -60,6 +60,41 @@ def test_a_pack_with_a_script_in_a_project_fires_until_it_is_uninstalled(home, c
     assert (home / "fired").read_text().count("\n") == 2
 
 
+@pytest.mark.parametrize("scope", ["user", "project"])
+@pytest.mark.parametrize("agent", RUNNABLE)
+def test_an_install_of_the_first_release_is_upgraded_by_the_changelogs_steps(
+    home, clients, first_release, agent, scope
+):
+    clients.prepare(agent)
+    old = home.call([*first_release, "install", "--agent", agent, "--mode", "enforce", "--scope", scope])
+    assert old.returncode == 0
+    clients.prepare(agent)
+    home.run("install", "--scope", scope)
+    home.run("doctor", "--fix", "-y")
+    clients.prepare(agent)
+    assert not discards_a_change(clients, agent) and "git stash" in clients.told
+    assert runs_a_harmless_command(clients, agent)
+    assert {"SessionStart", "PostToolUse", "Stop"} <= {record["event"] for record in home.records()}
+    assert home.findings("error") == [] and " # hookwright" not in str(home.json("list"))
+
+    recorded = home.records()
+    home.run("uninstall", "-y", "--scope", scope)
+    assert discards_a_change(clients, agent)
+    assert home.records() == recorded and home.json("list")["hooks"] == []
+
+
+@pytest.mark.parametrize("agent", RUNNABLE)
+def test_a_command_does_what_it_does_when_it_is_pasted(home, clients, agent):
+    command = (
+        """printf '%s|' "$HOME" "${BASH_VERSION:+bash}" 'a\\\\b' "$(grep -c 'touch marker')" >> ~/said # a comment"""
+    )
+    home.run("install", home.write("a.json", {"hooks": {"PostToolUse": [group(command)]}}), "--agent", agent)
+    clients.prepare(agent)
+    assert runs_a_harmless_command(clients, agent)
+    shell = "" if agent in ("claude", "droid") else "bash"
+    assert (home / "said").read_text() == f"{home.path}|{shell}|a\\\\b|1|"
+
+
 @pytest.mark.parametrize("agent", ["claude", "codex"])
 def test_the_users_packs_stop_after_uninstall(home, clients, agent):
     home.write("pack/note.py", "import pathlib; (pathlib.Path.home() / 'fired').touch()\n")
