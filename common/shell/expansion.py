@@ -8,14 +8,16 @@ from collections.abc import Callable, Mapping, Sequence
 
 from tree_sitter import Node
 
-from .grammar import text_of
-from .model import UNKNOWN, Command, Word
+from .grammar import decoded, text_of
+from .model import UNKNOWN, Command, Word, split_fields
 from .outputs import output_of
 
 # Quoted characters are swapped for private ones, so that the later steps see only the unquoted.
 _SPECIAL = " \t\n*?[{},~"
 _HIDDEN = "".join(chr(0xF8E0 + index) for index in range(len(_SPECIAL)))
 _HIDE, _REVEAL = str.maketrans(_SPECIAL, _HIDDEN), str.maketrans(_HIDDEN, _SPECIAL)
+
+_ESCAPES = {"a": "\a", "b": "\b", "e": "\x1b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}  # in $'...'
 
 MAX_ALTERNATIVES = 64  # of one word with braces
 MAX_GROWTH = 4096  # of a value by expansion, since `a=$a$a` doubles it each time
@@ -39,7 +41,7 @@ class Expander:
         """After brace, tilde and variable expansion, and splitting."""
         raw = "".join(map(text_of, nodes))
         marked = "".join(map(self._marked, nodes))
-        fields = [field for text in _braces(marked) for field in text.split()]
+        fields = [field for text in _braces(marked) for field in split_fields(text)]
         if not fields and raw[:1] in "'\"":
             fields = [""]
         return [self._word(field, raw) for field in fields]
@@ -72,7 +74,7 @@ class Expander:
                 return "".join(map(self._marked, node.children))
             case "simple_expansion" | "expansion":
                 return self._variable(node)
-            case "command_substitution" if text.lstrip().startswith("`"):
+            case "command_substitution" if text.lstrip(" \t\n").startswith("`"):
                 return self._backticks(text, "")  # the grammar takes two in a row for one
             case "command_substitution" | "process_substitution":
                 return self._substitute(node)
@@ -93,9 +95,9 @@ class Expander:
             if not child.type.endswith("_content"):
                 # The grammar counts the space before an expansion as part of it.
                 start = child.end_byte - node.start_byte - len((child.text or b"").lstrip())
-                pieces += self._backticks(source[done:start].decode(), escapable), self._marked(child)
+                pieces += self._backticks(decoded(source[done:start]), escapable), self._marked(child)
                 done = child.end_byte - node.start_byte
-        return "".join(pieces) + self._backticks(source[done:].decode(), escapable)
+        return "".join(pieces) + self._backticks(decoded(source[done:]), escapable)
 
     def _backticks(self, text: str, escapable: str) -> str:
         if "\\" not in text and "`" not in text:
@@ -150,7 +152,7 @@ def _ansi_c(text: str) -> str:
         code = match[1]
         if code[0] in "xu" and code[1:]:
             return chr(int(code[1:], 16))
-        return chr(int(code, 8)) if code[0] in "01234567" else {"n": "\n", "t": "\t"}.get(code, code)
+        return chr(int(code, 8)) if code[0] in "01234567" else _ESCAPES.get(code, code)
 
     text = re.sub(r"\\(x[0-9a-fA-F]{1,2}|u[0-9a-fA-F]{4}|[0-7]{1,3}|.)", replace, text)
     return text.partition("\0")[0].encode(errors="replace").decode()

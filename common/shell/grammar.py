@@ -25,6 +25,16 @@ _LANGUAGE = _language()
 
 INLINE = "\ufffb"  # opens the "file name" that stands for a here-document: see `_simplified`
 
+# The grammar skips whatever Unicode calls a space, and an escaped blank before a word. To a shell they are all part
+# of a word, so the grammar gets noncharacters in their place, which `decoded` changes back.
+_FALSE_BLANKS = (
+    "\v\f\r\x1c\x1d\x1e\x1f\x85\xa0\u1680\u180e\u2000\u2001\u2002\u2003\u2004\u2005\u2006\u2007\u2008\u2009\u200a"
+    "\u200b\u2028\u2029\u202f\u205f\u2060\u3000\ufeff"
+)
+_STAND_INS = {blank: chr(0xFDD0 + index) for index, blank in enumerate(_FALSE_BLANKS + " \t")}
+_DISGUISE = {ord(blank): _STAND_INS[blank] for blank in _FALSE_BLANKS}
+_UNDISGUISE = {ord(stand_in): blank for blank, stand_in in _STAND_INS.items()}
+
 # Valid shell that the grammar rejects, and what says the same to it.
 _SIMPLER = (
     (r"<<<[ \t]*", f"< {INLINE}"),
@@ -41,7 +51,9 @@ def parse(text: str) -> Node:
 
 def parse_leniently(text: str) -> Node:
     """Works around the grammar's gaps, at the price of positions that no longer fit the text."""
+    text = text.translate(_DISGUISE)
     if "\\" in text:
+        text = re.sub(r"\\([\\ \t])", lambda match: "\\" + _STAND_INS.get(match[1], match[1]), text)
         text = re.sub(r"\n\\(?=\w)", "\n", text)  # it joins a line that opens with `\rm` to the command before
     root = parse(text.replace("time { ", "{ "))
     simpler = parse(_simplified(text)) if root.has_error else root
@@ -66,4 +78,10 @@ def _simplified(text: str) -> str:
 
 
 def text_of(node: Node) -> str:
-    return (node.text or b"").decode(errors="replace")
+    return decoded(node.text or b"")
+
+
+def decoded(source: bytes) -> str:
+    """A part of the parsed text, as it was written."""
+    text = source.decode(errors="replace")
+    return text if text.isascii() else text.translate(_UNDISGUISE)

@@ -76,6 +76,11 @@ class Script:
             raise TooComplex
 
 
+def split_fields(text: str) -> list[str]:
+    """Splits where a shell does. `str.split` would also take a carriage return or a Unicode space for a blank."""
+    return [field for field in text.replace("\t", " ").replace("\n", " ").split(" ") if field]
+
+
 def split_options(words: Sequence[Word], valued: str = "", stop: bool = False) -> tuple[dict[str, Word], list[Word]]:
     """Options and operands, as getopt sees them.
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from .model import UNKNOWN, Command, Word, resolve, split_options
+from .model import UNKNOWN, Command, Word, resolve, split_fields, split_options
 from .outputs import found_by, output_of
 
 SHELLS = ("sh", "bash", "dash", "zsh", "ksh", "ash", "fish")
@@ -139,7 +139,7 @@ def _unwrap(command: Command, variables: dict[str, str]) -> list[Command]:
         own_path &= not words.pop(0).text.startswith("PATH=")
     if command.name == "xargs" and words:
         fed = output_of(command.feeders[-1], variables) if command.feeders else UNKNOWN
-        words = _filled(words, options["-I"].text if "-I" in options else "", [*map(Word, fed.split())])
+        words = _filled(words, options["-I"].text if "-I" in options else "", [*map(Word, split_fields(fed))])
     folder = options.get("--chdir") or options.get("-C" if command.name == "env" else "-D")
     inner = _inner(command, words, resolve(folder.text, command.cwd) if folder else "")
     inner.own_path = own_path

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 MAX_NESTING = 20
 
-_SYNTAX = frozenset("$`\\|&;<>(){}[]*?#!\n\r")
+_SYNTAX = frozenset("$`\\|&;<>(){}[]*?#!\n")
 _KEYWORDS = frozenset(
     ["if", "then", "else", "elif", "fi", "for", "while", "until", "do", "done", "case", "esac", "export", "function"]
 )
@@ -115,13 +115,13 @@ class Shell:
 def _plain_words(text: str, home: str) -> list[Word] | None:
     """The words of a command that has nothing but spaces and simple quotes, which needs no parser."""
     words: list[Word] = []
-    rest = text.strip()
+    rest = text.strip(" \t\n")
     if len(rest) > 2000:
         return None
     while rest and not (rest[0] == "#" and "\n" not in rest):
         if rest[0] in "'\"":
             body, closed, after = rest[1:].partition(rest[0])
-            if not closed or after[:1].strip() or (rest[0] == '"' and not set("$`\\").isdisjoint(body)):
+            if not closed or after[:1].strip(" \t") or (rest[0] == '"' and not set("$`\\").isdisjoint(body)):
                 return None
             words.append(Word(body, rest[: len(body) + 2]))
         else:
@@ -131,6 +131,6 @@ def _plain_words(text: str, home: str) -> list[Word] | None:
                 return None
             words.append(Word(expand_home(body, home), body))
         rest = after.lstrip(" \t")
-        if rest[:1] in ("\n", "\r"):
+        if rest.startswith("\n"):
             return None
     return None if words and ("=" in words[0].raw or words[0].raw in _KEYWORDS) else words
