@@ -43,24 +43,29 @@ _SIMPLER = (
     (r"(?<![$\w])[!@+?*]\([^()\s]*\)", "*"),
     (r"\b(fi|done|esac) +(?=(?:fi|done|esac)\b)", r"\1; "),
 )
+_ZSH = (
+    (r"(\*[^\s()*$]*)\([\w./@=^,+:\[\]-]+\)(?![^\s;&|)])", r"\1"),  # qualifiers only narrow a glob
+    (r"\$\{\([^()]*\)", "${_:+"),  # flags leave the value unknown
+    (r"(?<![&>])&[!|](?=\s|$)", "&"),
+)
 
 
 def parse(text: str) -> Node:
     return Parser(_LANGUAGE).parse(text.encode(errors="replace")).root_node
 
 
-def parse_leniently(text: str) -> Node:
+def parse_leniently(text: str, zsh: bool) -> Node:
     """Works around the grammar's gaps, at the price of positions that no longer fit the text."""
     text = text.translate(_DISGUISE)
     if "\\" in text:
         text = re.sub(r"\\([\\ \t])", lambda match: "\\" + _STAND_INS.get(match[1], match[1]), text)
         text = re.sub(r"\n\\(?=\w)", "\n", text)  # it joins a line that opens with `\rm` to the command before
     root = parse(text.replace("time { ", "{ "))
-    simpler = parse(_simplified(text)) if root.has_error else root
+    simpler = parse(_simplified(text, zsh)) if root.has_error else root
     return root if simpler.has_error else simpler
 
 
-def _simplified(text: str) -> str:
+def _simplified(text: str, zsh: bool) -> str:
     """The grammar allows little on the line of a here-document, so each becomes a redirect from a quoted word."""
     lines = iter(text.split("\n"))
 
@@ -69,9 +74,10 @@ def _simplified(text: str) -> str:
         quoted = "'" + body.replace("'", "'\\''") + "'" if match[1] else '"' + body.replace('"', '\\"') + '"'
         return f"< {INLINE}{quoted}"
 
+    rewritings = (*_SIMPLER, *_ZSH) if zsh else _SIMPLER
     result: list[str] = []
     for line in lines:
-        for pattern, replacement in _SIMPLER:
+        for pattern, replacement in rewritings:
             line = re.sub(pattern, replacement, line)
         result.append(re.sub(r"""<<-?[ \t]*(['"\\]?)([A-Za-z_][\w.-]*)['"]?""", inline, line))
     return "\n".join(result)

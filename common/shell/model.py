@@ -13,6 +13,13 @@ UNKNOWN = "\ufffc"  # stands in a word for any part that is known only when the 
 
 MAX_STEPS = 5000  # commands and assignments
 
+# Homebrew installs GNU's programs with a g in front, beside the system's own.
+_GNU = (
+    "awk base32 base64 cat chgrp chmod chown cp cut dd env find grep head install ln mkdir mv nice nohup od rm rmdir "
+    "sed shred sort stdbuf tac tail tar tee time timeout touch truncate unlink xargs"
+)
+_OTHER_NAMES = {**{f"g{name}": name for name in _GNU.split()}, "bsdtar": "tar", "gnutar": "tar"}
+
 
 class TooComplex(Exception):
     pass
@@ -57,12 +64,19 @@ class Command:
         return self.words[0].text.rpartition("/")[2] if self.words else ""
 
     @property
+    def program(self) -> str:
+        """The usual name of what it starts. Where a disk ignores case, `Git` finds git, but `CD` is not the builtin."""
+        name = self.name.casefold().removesuffix(".exe")
+        return _OTHER_NAMES.get(name, name)
+
+    @property
     def args(self) -> list[str]:
         return [word.text for word in self.words[1:]]
 
 
 class Script:
-    def __init__(self) -> None:
+    def __init__(self, zsh: bool = False) -> None:
+        self.zsh = zsh  # the shell may be zsh, so its own syntax is no mistake
         self.commands: list[Command] = []
         self.variables: dict[str, str] = {}  # as they are at the end
         self.origins: dict[str, Sequence[Command]] = {}  # the commands whose output each was set to

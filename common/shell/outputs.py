@@ -33,7 +33,7 @@ def output_of(command: Command, variables: dict[str, str]) -> str:
             return resolve(operands[0], command.cwd)
         case "mktemp":
             return f"/tmp/tmp.{UNKNOWN}"
-        case "find":
+        case "find" | "gfind":
             return "\n".join(word.text for word in found_by(command))
         case "git" if args == ["rev-parse", "--show-toplevel"] and UNKNOWN not in command.cwd:
             return project_root(command.cwd, variables.get("HOME", ""))
@@ -41,10 +41,15 @@ def output_of(command: Command, variables: dict[str, str]) -> str:
             return UNKNOWN
 
 
+def _is_find_option(text: str) -> bool:
+    """One of those that stand before the folders, in GNU's find or BSD's."""
+    return len(text) > 1 and text.startswith("-") and set(text[1:]) <= set("HLPEXdfsxO0123")
+
+
 def _find_roots(command: Command) -> list[Word]:
     roots: list[Word] = []
     for word in command.words[1:]:
-        if word.text in ("-H", "-L", "-P"):
+        if _is_find_option(word.text) and not roots:
             continue
         if word.text[:1] in "-(!":
             break

@@ -14,6 +14,7 @@ BUILTINS = frozenset(
 
 # Programs that run the rest of their arguments: (options with a value, operands before the command).
 _WRAPPERS = {
+    "arch": ("-arch", 0),
     "builtin": ("", 0),
     "busybox": ("", 0),
     "caffeinate": ("-t -w", 0),
@@ -21,11 +22,13 @@ _WRAPPERS = {
     "command": ("", 0),
     "coproc": ("", 0),
     "doas": ("-u -C", 0),
-    "env": ("-u --unset -C --chdir", 0),
+    "env": ("-u --unset -C --chdir -S", 0),
     "exec": ("-a", 0),
     "flock": ("-w -E --timeout", 1),
     "ionice": ("-c -n", 0),
     "nice": ("-n --adjustment", 0),
+    "nocorrect": ("", 0),
+    "noglob": ("", 0),
     "nohup": ("", 0),
     "setsid": ("", 0),
     "stdbuf": ("-i -o -e", 0),
@@ -34,8 +37,7 @@ _WRAPPERS = {
     "taskset": ("", 1),
     "time": ("-f -o", 0),
     "timeout": ("-s -k --signal --kill-after", 1),
-    "gtimeout": ("-s -k --signal --kill-after", 1),
-    "xargs": ("-I -n -P -L -s -d -E -a --max-args --max-procs --delimiter --arg-file", 0),
+    "xargs": ("-I -J -R -S -n -P -L -s -d -E -a --max-args --max-procs --delimiter --arg-file", 0),
 }
 # Likewise, but they bring programs of their own, so that ours is not the PATH that counts.
 _RUNNERS = {
@@ -70,15 +72,15 @@ SCRIPT_SUFFIXES = (".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", 
 
 def language(command: Command) -> str:
     """The interpreter's name without its version, `sh` for any shell, or nothing."""
-    if command.name in (*SHELLS, "source", ".", "eval"):
+    if command.program in SHELLS or command.name in ("source", ".", "eval"):
         return "sh"
-    name = command.name.removesuffix(".exe").rstrip("0123456789.")
+    name = command.program.rstrip("0123456789.")
     return name if name in _INTERPRETERS else ""
 
 
 def wrapped(command: Command, variables: dict[str, str]) -> list[Command]:
     """The commands that this one runs. Sets its `script` or `code` if it is an interpreter."""
-    name, args = command.name, command.words[1:]
+    name, args = command.program, command.words[1:]
     if name == "find":
         return [_inner(command, words) for words in _find_actions(command)]
     if name in _WRAPPERS:
@@ -124,23 +126,24 @@ def _joined(words: list[Word]) -> Word | None:
 
 
 def _unwrap(command: Command, variables: dict[str, str]) -> list[Command]:
-    valued, skipped = _WRAPPERS[command.name]
-    options, words = split_options(command.words[1:], valued + " -S" * (command.name == "env"), stop=True)
+    valued, skipped = _WRAPPERS[command.program]
+    options, words = split_options(command.words[1:], valued, stop=True)
     words = words[skipped:]
-    if command.name == "command" and ("-v" in options or "-V" in options):
+    if command.program == "command" and ("-v" in options or "-V" in options):
         return []
-    if command.name == "env" and "-S" in options:
+    if command.program == "env" and "-S" in options:
         command.code = _joined([options["-S"], *words])
         return []
-    own_path = command.name not in ("sudo", "doas")
+    own_path = command.program not in ("sudo", "doas")
     if not own_path and not words:  # `sudo -i` is a shell
         command.code = _input(command, variables)
     while words and (words[0].text == "-" or (words[0].text.partition("=")[0].isidentifier() and "=" in words[0].text)):
         own_path &= not words.pop(0).text.startswith("PATH=")
-    if command.name == "xargs" and words:
+    if command.program == "xargs" and words:
         fed = output_of(command.feeders[-1], variables) if command.feeders else UNKNOWN
-        words = _filled(words, options["-I"].text if "-I" in options else "", [*map(Word, split_fields(fed))])
-    folder = options.get("--chdir") or options.get("-C" if command.name == "env" else "-D")
+        placeholder = options.get("-I") or options.get("-J") or Word("")
+        words = _filled(words, placeholder.text, [*map(Word, split_fields(fed))])
+    folder = options.get("--chdir") or options.get("-C" if command.program == "env" else "-D")
     inner = _inner(command, words, resolve(folder.text, command.cwd) if folder else "")
     inner.own_path = own_path
     return [inner]
@@ -176,7 +179,7 @@ def _run_in_container(command: Command) -> list[Command]:
         return first.text, rest
 
     verb, words = shift(command.words[1:])
-    in_compose = "compose" in (verb, command.name[-7:])
+    in_compose = "compose" in (verb, command.program[-7:])
     verb, words = shift(words) if verb == "compose" else (verb, words)
     if verb != "exec" and not (verb == "run" and in_compose):
         return []
@@ -192,7 +195,7 @@ def _input(command: Command, variables: dict[str, str]) -> Word | None:
 
 def _find_program(command: Command, variables: dict[str, str]) -> list[Command]:
     args = command.words[1:]
-    if command.name in SHELLS:
+    if command.program in SHELLS:
         options, operands = split_options(args, "-o -O --rcfile", stop=True)
         if "-n" in options:  # only checks the syntax
             return []
@@ -214,7 +217,7 @@ def _find_program(command: Command, variables: dict[str, str]) -> list[Command]:
         unsure = any(option.startswith("--") and not options[option].text for option in options)
         if "--cwd" in options:
             command.cwd = resolve(options["--cwd"].text, command.cwd)
-        if operands and operands[0].text != "-" and not command.code and (unsure or command.name in ("bun", "deno")):
+        if operands and operands[0].text != "-" and not command.code and (unsure or command.program in ("bun", "deno")):
             operands = [word for word in operands[:8] if word.text.endswith(SCRIPT_SUFFIXES)]
             if not operands:
                 return []

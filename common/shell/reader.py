@@ -18,9 +18,9 @@ _KEYWORDS = frozenset(
 )
 
 
-def read(text: str | list[str], variables: Mapping[str, str], cwd: str) -> Script:
+def read(text: str | list[str], variables: Mapping[str, str], cwd: str, zsh: bool = False) -> Script:
     """Reads shell text, or an argument list that no shell sees. Other variables than these are unknown."""
-    script = Script()
+    script = Script(zsh)
     script.variables = {**variables, "PWD": cwd}
     shell = Shell(script, script.variables)
     try:
@@ -77,7 +77,7 @@ class Shell:
         command.conditional, command.forgiven, command.excused = self.conditional, self.forgiven, self.excused
         command.remote = bool(parent and parent.remote)
         command.own_path &= self.own_path and (not parent or parent.own_path)
-        command.function = command.name in self.functions
+        command.function = bool(command.words) and command.words[0].text in self.functions
         if command.function or not command.words:
             return
         self._builtin(command)
@@ -103,7 +103,7 @@ class Shell:
         shell = self.subshell()
         shell.parent = command
         shell.variables["PWD"] = UNKNOWN if command.remote else command.cwd
-        if command.name in SHELLS:
+        if command.program in SHELLS:
             # A login shell reads a profile, which may set any PATH.
             shell.own_path &= not any(arg == "--login" or (arg[:1] == "-" and "l" in arg[:4]) for arg in command.args)
             after = command.words[command.words.index(code) + 1 :] if code in command.words else []

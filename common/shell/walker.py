@@ -30,7 +30,7 @@ class Walker:
         # The parser's time and memory are quadratic in these. A here-document may hold tables full of bars.
         if text.partition("<<")[0].count("|") > MAX_OPERATORS or text.count("<<") > MAX_OPERATORS:
             raise TooComplex
-        root = parse_leniently(text)
+        root = parse_leniently(text, self.shell.script.zsh)
         self.shell.script.complete &= not root.has_error
         self.walk(root)
 
@@ -174,8 +174,11 @@ class Walker:
         elif node.type == "file_redirect":
             target, *extra = node.children_by_field_name("destination") or [None]
             arguments += filter(None, extra)
+            operator = next((child.type for child in node.children if not child.is_named), "")
+            if target and extra and extra[0] and text_of(target) == "!":  # zsh's `>! file`
+                target = extra[0]
             if target:
-                self._open(next((child.type for child in node.children if not child.is_named), ""), target, command)
+                self._open(operator, target, command)
         else:
             literal = False
             arguments += (extra := node.children_by_field_name("argument"))
@@ -197,6 +200,8 @@ class Walker:
         for word in self._words([target]):
             if not (operator.endswith("&") and (word.text.isdigit() or word.text == "-")):
                 command.redirects.append((operator, word))
+            if word.raw.startswith("!") and ">" in operator:  # zsh's `>!file`
+                command.redirects.append((operator, word.with_text(word.text[1:])))
 
     def _words(self, nodes: Sequence[Node]) -> list[Word]:
         groups: list[list[Node]] = []
