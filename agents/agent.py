@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from .settings import Effect, Entry, Flaw, Read, Shape, Source, Switch
 
 
+# For an agent that has no variable with the project's root.
+GIT_ROOT = '"$(git rev-parse --show-toplevel 2>/dev/null || pwd)"'
+
+
 class Agent(Dialect):
     programs: tuple[str, ...]
     guarded: tuple[str, ...]  # its hook settings, as the guard's path patterns
@@ -32,7 +36,6 @@ class Agent(Dialect):
     matcher_syntax = "regex"  # or "names", where plain names are exact and anything else is a regex
     regex_flavour = "javascript"  # or "re2", which has no look-around
     match_all = ("", "*")
-    mcp_separator = "__"
     extra_keys: tuple[str, ...] = ()  # may stand among the events
     tolerates: tuple[str, ...] = ()  # of "comment", "trailing comma", "BOM", "UTF-16" and "empty"
     broken_file: Effect = "file"
@@ -50,7 +53,6 @@ class Agent(Dialect):
     trusts_by_position = False
     lock_suffix = ""  # it locks a settings file by making a folder of that name plus this
     how_to_approve = ""
-    opt_in = ""  # why it is wired only when it is named
     next_step = "Restart it if it is running."
 
     def folder(self, machine: Machine) -> Path:
@@ -71,7 +73,7 @@ class Agent(Dialect):
     @property
     def project_expression(self) -> str:
         """The project's root, for the shell that runs a hook."""
-        return f'"${self.project_variable}"'
+        return f'"${self.project_variable}"' if self.project_variable else GIT_ROOT
 
     def hook_variables(self, machine: Machine, read: Read) -> dict[str, str]:
         """What it adds to a hook's environment."""
@@ -98,6 +100,9 @@ class Agent(Dialect):
             handler.pop("timeout", None)
             handler[self.timeout_key] = -int(-ticks // 1) if whole else ticks
         return handler
+
+    def handler_type(self, handler: Object) -> object:
+        return handler.get("type") if self.typed else "command"
 
     def seconds(self, handler: Object) -> float | None:
         """A handler's timeout."""

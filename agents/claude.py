@@ -41,7 +41,10 @@ class ClaudeCode(Agent):
     name = "claude"
     title = "Claude Code"
     programs = ("claude",)
-    guarded = ("*/.claude/settings*.json", "$CLAUDE_CONFIG_DIR/settings*.json", "/etc/claude-code")
+    guarded = (
+        *("*/.claude/settings*.json", "$CLAUDE_CONFIG_DIR/settings*.json"),
+        *("/etc/claude-code", "/Library/Application Support/ClaudeCode"),
+    )
     primer_files = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")  # a new CLAUDE.md would hide AGENTS.md
     primer_default = "CLAUDE.md"
 

@@ -60,10 +60,6 @@ class Codex(Agent):
     how_to_approve = "start Codex and approve it in the review, or under /hooks"
     next_step = "It skips the hooks until you approve them, in its review or under /hooks."
 
-    @property
-    def project_expression(self) -> str:
-        return '"$(git rev-parse --show-toplevel 2>/dev/null || pwd)"'
-
     def folder(self, machine: Machine) -> Path:
         return machine.folder("CODEX_HOME", machine.home / ".codex")
 

@@ -36,6 +36,8 @@ class Copilot(Agent):
         "SessionEnd Notification SubagentStart SubagentStop PreCompact ErrorOccurred"
     )
     tools = same_names("Bash Read Write Edit")
+    mcp_prefix = ""
+    mcp_separator = "-"
     shape = "either"
     handlers = {
         "command": {"command": str, "bash": str, "powershell": str, "exec": str, "cwd": str, "timeoutSec": float},

@@ -18,9 +18,15 @@ class Crush(Agent):
     name = "crush"
     title = "Crush"
     programs = ("crush",)
-    guarded = ("crush.json", ".crush.json", "crushrc", ".crushrc")
+    guarded = (
+        *("crush.json", ".crush.json", "crushrc", ".crushrc", "/etc/crush"),
+        # A bare name says nothing of the folders that hold the file, or of links to it.
+        *("~/.config/crush/crush.json", "$XDG_CONFIG_HOME/crush/crush.json", "$CRUSH_GLOBAL_CONFIG/crush.json"),
+        *("~/.config/crush/crushrc", "$XDG_CONFIG_HOME/crush/crushrc", "$CRUSH_GLOBAL_CONFIG/crushrc"),
+        *("~/.local/share/crush/crush.json", "$XDG_DATA_HOME/crush/crush.json", "$CRUSH_GLOBAL_DATA/crush.json"),
+    )
     primer_files = ("AGENTS.md", "CRUSH.md", "CLAUDE.md")
-    project_variable = "CRUSH_PROJECT_DIR"
+    project_variable = ""  # CRUSH_PROJECT_DIR is the folder that it started in
 
     events = {"PreToolUse": "PreToolUse"}
     tools = {
@@ -34,13 +40,16 @@ class Crush(Agent):
         "WebFetch": "fetch",
         "Agent": "agent",
     }
+    other_tools = {"lsp_replace_symbol": "Edit", "lsp_rename": "Edit", "ls": "LS"}
+    question_tools = ("question",)
+    mcp_prefix = "mcp_"
+    mcp_separator = "_"
     can_ask = False
     shape = "flat"
     handlers = {"command": {"command": str, "name": str, "timeout": int}}
     typed = False
     regex_flavour = "re2"
     match_all = ("",)  # `*` is an invalid regex, and Crush would not start
-    mcp_separator = "_"
     tolerates = ("empty",)
     broken_file = "start"
     bad_regex = "start"
@@ -72,6 +81,9 @@ class Crush(Agent):
             source(machine.cwd / ".crush/crush.json", "state"),
             source(machine.system / "etc/crush/crush.json", "managed"),
         ]
+
+    def hook_variables(self, machine: Machine, read: Read) -> dict[str, str]:
+        return dict.fromkeys(("CRUSH_PROJECT_DIR", "CRUSH_CWD"), str(machine.cwd))
 
     def target(self, sources: list[Source], busy: list[Source]) -> Source:
         existing = [s for s in sources if s.path.parent == sources[0].path.parent and s.path.exists()]

@@ -1,15 +1,15 @@
-"""Cursor, from its documentation alone."""
+"""Cursor, from its documentation and what others have read in its code. It was never run."""
 
 from __future__ import annotations
 
 from ..common.values import Object, as_text, dig
 from .agent import Agent
-from .dialect import renamed, same_names
-from .settings import Source
+from .dialect import TOOL_EVENTS, renamed, same_names
+from .settings import Flaw, Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Mapping
+    from collections.abc import Iterator, Mapping
     from pathlib import Path
 
     from ..common.machine import Machine
@@ -19,13 +19,14 @@ if TYPE_CHECKING:
 _LIKE_CLAUDE = (
     "PreToolUse PostToolUse PostToolUseFailure Stop SubagentStart SubagentStop SessionStart SessionEnd PreCompact"
 )
+_COMMON: dict[str, type] = {"timeout": float, "failClosed": bool, "loop_limit": int}
 
 
 class Cursor(Agent):
     name = "cursor"
     title = "Cursor"
     programs = ("cursor", "cursor-agent")
-    guarded = ("*/.cursor/hooks.json", "/etc/cursor")
+    guarded = ("*/.cursor/hooks.json", "/etc/cursor", "/Library/Application Support/Cursor")
     project_variable = "CURSOR_PROJECT_DIR"
 
     events = {
@@ -37,13 +38,18 @@ class Cursor(Agent):
         ),
     }
     tools = {"Bash": "Shell", "Write": "Write", "Edit": "Write", "MultiEdit": "Write", "Agent": "Task"}
-    tools |= same_names("Read Grep Delete")
+    tools |= {"WebFetch": "Fetch", **same_names("Read Grep Delete List WriteShellStdin")}
+    other_tools = {"List": "Read", "WriteShellStdin": "ShellInput"}
+    mcp_prefix = "MCP:"
+    mcp_separator = ""
     can_ask = False
     shape = "flat"
-    handlers = {"command": {"command": str, "prompt": str, "timeout": float, "failClosed": bool}}
+    handlers = {"command": {"command": str, **_COMMON}, "prompt": {"prompt": str, **_COMMON}}
+    nullable = ("loop_limit",)
     typed = False
+    matcher_events = (*TOOL_EVENTS, "beforeShellExecution", "afterShellExecution", "SubagentStart", "SubagentStop")
+    tolerates = ("comment",)
     pastes_input = True
-    opt_in = "how it treats a hook that prints nothing is unconfirmed"
     next_step = ""  # it reloads on save
 
     def read(self, event: str, payload: Object) -> Call:
@@ -59,6 +65,17 @@ class Cursor(Agent):
 
     def folder(self, machine: Machine) -> Path:
         return machine.home / ".cursor"
+
+    def handler_type(self, handler: Object) -> object:
+        return handler.get("type", "command")
+
+    def handler(self, fields: Object, pack: str) -> Object:
+        handler = super().handler(fields, pack)
+        return handler if fields["type"] == "command" else {"type": fields["type"]} | handler
+
+    def flaws(self, source: Source, value: Object) -> Iterator[Flaw]:
+        if not source.lender and "hooks" in value and "version" not in value:
+            yield Flaw("ignored-file", (), "`version` is missing", 'add "version": 1', "file", line=1)
 
     def hook_folder(self, source: Source, machine: Machine) -> Path | None:
         return self.folder(machine) if source.scope == "user" else machine.project

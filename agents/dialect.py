@@ -43,6 +43,13 @@ class Dialect:
     # Claude Code's name for each event and tool, and what this agent calls it.
     events: dict[str, str]
     tools: dict[str, str] = {}  # several are separated by |
+    other_tools: dict[
+        str, str
+    ] = {}  # those that no matcher is translated to, and the kind that the guard takes each for
+
+    # An MCP tool's name is the prefix, the server, the separator and the tool. Without a separator it has no server.
+    mcp_prefix = "mcp__"
+    mcp_separator = "__"
 
     question_tools: tuple[str, ...] = ("AskUserQuestion", "ask_user", "ask_user_question", "request_user_input")
     can_ask = True  # whether a hook can make it ask the user
@@ -53,7 +60,18 @@ class Dialect:
 
     def tool_kind(self, native: str) -> str:
         """Claude Code's name for one of this agent's tools."""
-        return next((kind for kind, names in self.tools.items() if native in names.split("|")), native)
+        kinds = (kind for kind, names in self.tools.items() if native in names.split("|"))
+        return self.other_tools.get(native) or next(kinds, native)
+
+    def mcp_readings(self, native: str) -> list[tuple[str, str]]:
+        """Each server and tool that a name can stand for: either may hold the separator itself."""
+        if not native.startswith(self.mcp_prefix):
+            return []
+        name, separator = native.removeprefix(self.mcp_prefix), self.mcp_separator
+        if not separator:
+            return [("", name)]
+        parts = name.split(separator, 20)
+        return [(separator.join(parts[:cut]), separator.join(parts[cut:])) for cut in range(1, len(parts))]
 
     def read(self, event: str, payload: Object) -> Call:
         call = Call(event, payload)

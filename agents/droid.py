@@ -20,7 +20,11 @@ class Droid(Agent):
     name = "droid"
     title = "Droid"
     programs = ("droid",)
-    guarded = ("*/.factory/hooks.json", "*/.factory/settings*.json")
+    guarded = (
+        *("*/.factory/hooks.json", "*/.factory/settings*.json"),
+        *("$FACTORY_HOME_OVERRIDE/.factory/hooks.json", "$FACTORY_HOME_OVERRIDE/.factory/settings*.json"),
+        *("/etc/factory", "/Library/Application Support/Factory"),
+    )
     primer_files = ("AGENTS.md", "CLAUDE.md")
     project_variable = "FACTORY_PROJECT_DIR"
 
@@ -29,6 +33,8 @@ class Droid(Agent):
     )
     tools = {"Bash": "Execute", "Write": "Create", "WebFetch": "FetchUrl", "Agent": "Task"}
     tools |= same_names("Read Edit MultiEdit ApplyPatch Glob Grep")
+    mcp_prefix = ""
+    mcp_separator = "___"
     can_ask = False  # it runs the tool
     extra_keys = ("hooksDisabled", "showHookOutput", "hooks", "$schema")
     tolerates = ("comment",)

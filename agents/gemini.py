@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from ..common.folders import is_within
 from ..common.values import Object, as_array, dig
-from .agent import Agent
 from .dialect import renamed, same_names
 from .settings import Source, Switch
+from .start_folder import StartFolderAgent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,11 +18,16 @@ if TYPE_CHECKING:
     from .settings import Entry, Read
 
 
-class Gemini(Agent):
+class Gemini(StartFolderAgent):
     name = "gemini"
     title = "Gemini CLI"
     programs = ("gemini",)
-    guarded = ("*/.gemini/settings.json", "/etc/gemini-cli")
+    guarded = (
+        *("*/.gemini/settings.json", "$GEMINI_CLI_HOME/.gemini/settings.json"),
+        *("/etc/gemini-cli", "/Library/Application Support/GeminiCli"),
+        *("$GEMINI_CLI_SYSTEM_SETTINGS_PATH", "$GEMINI_CLI_SYSTEM_DEFAULTS_PATH"),
+    )
+    project_file = ".gemini/settings.json"
     primer_files = ("GEMINI.md",)
     primer_default = "GEMINI.md"
     project_variable = "GEMINI_PROJECT_DIR"
@@ -45,10 +50,12 @@ class Gemini(Agent):
         "Grep": "grep_search",
         "WebFetch": "web_fetch",
     }
+    other_tools = {"list_directory": "LS"}
+    mcp_prefix = "mcp_"
+    mcp_separator = "_"
     can_ask = False  # its `ask` is undocumented, and ends a headless run
     handlers = {"command": {"command": str, "name": str, "description": str, "timeout": float}}
     ticks_per_second = 1000
-    mcp_separator = "_"
     extra_keys = ("enabled", "disabled", "notifications")
     tolerates = ("comment",)
     broken_file = "start"
@@ -73,11 +80,13 @@ class Gemini(Agent):
     def sources(self, machine: Machine, read: Read) -> list[Source]:
         return [
             Source(self.folder(machine) / "settings.json", "user"),
-            *(Source(folder / ".gemini/settings.json", "project") for folder in machine.folders_to_cwd[:1]),
+            *self.project_sources(machine),
             Source(machine.system / "etc/gemini-cli/settings.json", "managed"),
         ]
 
     def switches(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Switch]:
+        yield from self.subfolder_switches(machine, sources)
+        sources = [source for source in sources if self.is_loaded(source, machine)]
         everywhere = ("user", "project", "managed")
         setters = [s for s in sources if dig(read(s.path), "hooksConfig", "enabled") is not None]
         if setters and dig(read(setters[-1].path), "hooksConfig", "enabled") is False:

@@ -83,7 +83,7 @@ def _handler_flaws(agent: Agent, trail: Trail, handler: Any) -> Iterator[Flaw]:
     if not is_object(handler):
         yield _wrong_type(trail, "a handler", handler, dict)
         return
-    kind = handler.get("type") if agent.typed else "command"
+    kind = agent.handler_type(handler)
     if not isinstance(kind, str) or kind not in agent.handlers:
         problem = f"`{kind}` is not a type of handler here" if kind else "a handler has no `type`"
         yield Flaw("bad-entry", trail, problem, f"use one of: {', '.join(agent.handlers)}")

@@ -8,6 +8,10 @@ import warnings
 from .agent import Agent
 from .dialect import TOOL_EVENTS
 
+# One alternative of a regular expression, from `mcp__` on, with any groups and classes in it.
+_MCP_NAME = r"(?<!\w)mcp__(?:\\.|\[[^\]]*\]|\((?:[^()]|\([^()]*\))*\)|[^|()$])*+"
+_MCP_SERVER = r"(?:\([^()]*\)\??|[^|()?:])*?__"
+
 
 def translate(matcher: str, agent: Agent, event: str) -> str:
     """The agent's spelling of a matcher that uses Claude Code's tool names. Empty means: leave it out."""
@@ -15,11 +19,9 @@ def translate(matcher: str, agent: Agent, event: str) -> str:
         return matcher if matcher in agent.match_all else ""
     if event not in TOOL_EVENTS:
         return matcher
-    if agent.mcp_separator != "__" and "mcp__" in matcher:
-        matcher = matcher.replace("__", agent.mcp_separator)
     if re.fullmatch(r"[\w|, ]+", matcher):
         names = "|".join(agent.tools.get(name, name) for name in plain_names(matcher))
-        names = "|".join(dict.fromkeys(names.split("|")))
+        names = "|".join(dict.fromkeys(_respell_mcp(names, agent).split("|")))
         # Unanchored, `edit` would also match every tool that has the word in its name.
         return names if agent.matcher_syntax == "names" else f"^({names})$"
 
@@ -27,7 +29,36 @@ def translate(matcher: str, agent: Agent, event: str) -> str:
         names = agent.tools.get(word[0], word[0])
         return f"({names})" if "|" in names else names
 
-    return re.sub(r"(?<![\w\\])\w+", rename, matcher)
+    # Where nothing marks the start of a server's name, `hub___` would also be found in `github___`.
+    unmarked = not agent.mcp_prefix and agent.matcher_syntax == "regex" and not matcher.startswith("^")
+    return re.sub(
+        rf"({_MCP_NAME})|(?<![\w\\])\w+",
+        lambda found: _respell_mcp(found[1], agent, "^" if unmarked else "") if found[1] else rename(found),
+        matcher,
+    )
+
+
+def _respell_mcp(matcher: str, agent: Agent, anchor: str = "") -> str:
+    def respell(found: re.Match[str]) -> str:
+        name = found[0].removeprefix("mcp__")
+        if "__" not in name:
+            name = _any_mcp_tool(name, agent)
+        elif agent.mcp_separator:
+            name = name.replace("__", agent.mcp_separator)
+        else:
+            name = re.sub(_MCP_SERVER, "", name)
+        return anchor + agent.mcp_prefix + name
+
+    return re.sub(_MCP_NAME, respell, matcher)
+
+
+def _any_mcp_tool(start: str, agent: Agent) -> str:
+    """For a pattern that does not say where the server ends, such as `mcp__.*` or `mcp__git.*`."""
+    if not agent.mcp_prefix and start in ("", ".*", ".+"):
+        return f".*{agent.mcp_separator}.*"  # only the separator tells them from the agent's own tools
+    if not agent.mcp_separator and not start.startswith("."):
+        return ".*"  # it names a server, which this agent leaves out
+    return start
 
 
 def regex_error(matcher: str, agent: Agent) -> str:

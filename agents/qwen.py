@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from ..common.values import Object
-from .agent import Agent
 from .dialect import TOOL_EVENTS, same_names
 from .settings import Source, Switch
+from .start_folder import StartFolderAgent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -17,11 +17,16 @@ if TYPE_CHECKING:
     from .settings import Read
 
 
-class Qwen(Agent):
+class Qwen(StartFolderAgent):
     name = "qwen"
     title = "Qwen Code"
     programs = ("qwen",)
-    guarded = ("*/.qwen/settings.json", "$QWEN_HOME/settings.json")
+    guarded = (
+        *("*/.qwen/settings.json", "$QWEN_HOME/settings.json"),
+        *("/etc/qwen-code", "/Library/Application Support/QwenCode"),
+        *("$QWEN_CODE_SYSTEM_SETTINGS_PATH", "$QWEN_CODE_SYSTEM_DEFAULTS_PATH"),
+    )
+    project_file = ".qwen/settings.json"
     primer_files = ("QWEN.md", "AGENTS.md")
     project_variable = "QWEN_PROJECT_DIR"
 
@@ -40,6 +45,7 @@ class Qwen(Agent):
         "Grep": "grep_search",
         "WebFetch": "web_fetch",
     }
+    other_tools = {"monitor": "Monitor", "notebook_edit": "NotebookEdit", "list_directory": "LS", "agent": "Agent"}
     handlers = {
         "command": {"command": str, "name": str, "timeout": float, "async": bool, "statusMessage": str},
         "http": {"url": str, "headers": dict, "allowedEnvVars": list, "timeout": float},
@@ -72,10 +78,11 @@ class Qwen(Agent):
         return machine.folder("QWEN_HOME", machine.home / ".qwen")
 
     def sources(self, machine: Machine, read: Read) -> list[Source]:
-        project = [Source(root / ".qwen/settings.json", "project") for root in machine.folders_to_cwd[:1]]
-        return [Source(self.folder(machine) / "settings.json", "user"), *project]
+        return [Source(self.folder(machine) / "settings.json", "user"), *self.project_sources(machine)]
 
     def switches(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Switch]:
+        yield from self.subfolder_switches(machine, sources)
+        sources = [source for source in sources if self.is_loaded(source, machine)]
         setters = [source.path for source in sources if "disableAllHooks" in read(source.path)]
         if setters and read(setters[-1])["disableAllHooks"] is True:
             yield Switch(setters[-1], ("disableAllHooks",), "`disableAllHooks` is true", "remove it")

@@ -151,8 +151,6 @@ class Install:
                 raise Refusal(f"{pack.name} is not made for {agent.title}", suggest("", pack.agents))
             if agent.name not in pack.default_agents:
                 notes.append(f"{pack.name} does not say that it supports {agent.title}, whose payloads differ.")
-            if agent.opt_in:
-                notes.append(f"{agent.title} is wired only because you named it: {agent.opt_in}.")
         able = [agent for agent in agents if own_sources(self.draft, agent, scope)]
         notes += [f"Skipped {agent.title}, which has no {scope} settings." for agent in agents if agent not in able]
         if not able:
@@ -163,10 +161,8 @@ class Install:
     def _present_agents(self) -> list[Agent]:
         possible = [registry.get(name) for name in self.pack.default_agents]
         present = [agent for agent in possible if agent.is_present(self.machine)]
-        for agent in (agent for agent in present if agent.opt_in):
-            self.draft.notes.append(f"{agent.title} is wired only on --agent {agent.name}: {agent.opt_in}.")
         usual = [agent for agent in possible if agent.name in registry.DEFAULT_NAMES] or possible
-        return [agent for agent in present if not agent.opt_in] or [agent for agent in usual if not agent.opt_in]
+        return present or usual
 
     def _programs(self, renderer: Renderer) -> dict[str, str]:
         programs: dict[str, str] = {}
