@@ -13,3 +13,6 @@ hooks:
     matcher: ^(bash|edit|write|multiedit)$
     timeout: 8
     command: jevalan hook run --client crush --dialect crush --mode {{mode}}
+note: |
+  Keep `jevalan serve` running: without it, enforce mode asks about every call.
+  Its daemon sends tool input, unredacted, to whichever backend you have set.
