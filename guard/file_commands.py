@@ -24,11 +24,12 @@ _EDITORS = "vi vim nvim nano emacs ed code"
 # Their first operand is a pattern or a program, unless one of these options gives it.
 _SEARCHERS: dict[str, str] = {
     **dict.fromkeys(("grep", "egrep", "fgrep", "rg", "ag", "ack", "sed"), "-e -f --regexp --expression --file"),
-    **dict.fromkeys(("awk", "gawk", "jq", "yq"), "-f --from-file"),
+    **dict.fromkeys(("awk", "jq", "yq"), "-f --from-file"),
 }
 _SEARCH_OPTIONS = "-A -B -C -m -g -t -T --glob --type --include --exclude --exclude-dir --max-count --context"
 _NETWORK = ("curl", "wget", "http", "https", "xh", "nc", "ncat", "netcat", "telnet", "socat", "aria2c", "lynx")
 _CURL_UPLOADS = "-d --data --data-binary --data-urlencode --json -F --form -H --header -T --upload-file"
+_CMDLET_VALUES = ("-value", "-inputobject", "-encoding", "-erroraction", "-exclude", "-itemtype")
 
 
 def intents_of(command: Command, home: str) -> Iterator[Intent]:
@@ -36,16 +37,16 @@ def intents_of(command: Command, home: str) -> Iterator[Intent]:
     if command.script:
         uses.append(("read", [command.script], False))
     if not command.function and "--help" not in command.args[:1]:
-        uses += _USES.get(command.name, _nothing)(command)
+        uses += _USES.get(command.program, _nothing)(command)
     for access, words, recursive in uses:
         for word in words:
             if word.text not in ("", "-") and not word.raw.startswith(("<(", ">(")):
                 path = resolve(expand_home(word.text, home), command.cwd)  # also after `if=` and `@`
                 yield Intent(access, path, recursive, word.glob, word.text)
-    if command.name in _NETWORK:
+    if command.program in _NETWORK:
         yield from fetches(split_options(command.words[1:], f"{_CURL_UPLOADS} -o -O -X -u -A")[1], False)
         yield from fetches(command.args, True)
-    elif command.name in ("apply_patch", "applypatch"):
+    elif command.program in ("apply_patch", "applypatch"):
         yield from patch_intents(command.stdin.text if command.stdin else " ".join(command.args), command.cwd)
 
 
@@ -93,7 +94,7 @@ def _values(options: dict[str, Word], names: str) -> list[Word]:
 
 def _remove(command: Command) -> list[Use]:
     options, operands = split_options(command.words[1:])
-    recursive = _is_recursive(options) or command.name != "rm"
+    recursive = _is_recursive(options) or command.program != "rm"
     return [("delete", [word], recursive or (word.glob and word.text.rpartition("/")[2] == "*")) for word in operands]
 
 
@@ -107,22 +108,39 @@ def _find(command: Command) -> list[Use]:
 
 
 def _search(command: Command) -> list[Use]:
-    giving, words = _SEARCHERS[command.name], command.words[1:]
-    valued = {"sed": "", "awk": "-F -v -i", "gawk": "-F -v -i", "jq": "", "yq": ""}.get(command.name, _SEARCH_OPTIONS)
+    giving, words = _SEARCHERS[command.program], command.words[1:]
+    valued = {"sed": "", "awk": "-F -v -i", "jq": "", "yq": ""}.get(command.program, _SEARCH_OPTIONS)
     for index in reversed([i for i, word in enumerate(words) if word.text in ("--arg", "--argjson")]):
         del words[index : index + 3]
     options, operands = split_options(words, f"{giving} {valued}")
     # Neither BSD sed's `-i ''`, nor a value of --color, nor yq's subcommand is the pattern.
     operands = [word for word in operands if word.text]
-    operands = operands[len(operands) > 2 and operands[0].text in ("never", "always", "auto", "e", "eval") :]
+    if len(operands) > 2 and operands[0].text in ("never", "always", "auto", "e", "eval"):
+        del operands[0]
+    is_sed = command.program == "sed"
+    in_place = valued is not _SEARCH_OPTIONS and ("-i" in options or "--in-place" in options)
+    in_place |= is_sed and "-I" in options
+    if is_sed and in_place and len(operands) > 2 and not _values(options, giving) and _is_suffix(operands[0].text):
+        del operands[0]
     files = operands if _values(options, giving) else operands[1:]
     selected = [Word(word.text.rpartition("/")[2], glob=True) for word in _values(options, "-g --glob --include")]
-    in_place = valued is not _SEARCH_OPTIONS and ("-i" in options or "--in-place" in options)
     return [("write" if in_place else "read", [*files, *(w for w in selected if w.text[:1] != "!")], False)]
 
 
+def _is_suffix(text: str) -> bool:
+    """Whether it names a backup, as in BSD's `sed -i .bak`. No sed script starts like this."""
+    return text.startswith((".", "_", "~")) or text in ("bak", "backup", "orig")
+
+
 def _git(command: Command) -> list[Use]:
-    verb, *operands = split_options(command.words[1:], "-C -c")[1] or [Word("")]
+    options, words = split_options(command.words[1:], "-C -c")
+    verb, *operands = words or [Word("")]
+    if verb.text in ("rm", "mv") and not _values(options, "--cached -n --dry-run"):
+        folder = options.get("-C", Word(""))
+        files = [word.with_text(os.path.join(folder.text, word.text)) for word in operands]
+        if verb.text == "mv":
+            return _copy(Command([Word("mv"), Word("--"), *files], command.cwd))
+        return [("delete", files, False)]
     if verb.text == "show":
         return [("read", [word.with_text(word.text.partition(":")[2]) for word in operands], False)]
     return [("copy-from", operands, False)] if verb.text == "add" else []
@@ -134,7 +152,7 @@ def _interpreter(command: Command) -> list[Use]:
 
 
 def _copy(command: Command) -> list[Use]:
-    name = command.name
+    name = command.program
     valued = {"scp": "-i -P -o -F -J", "rsync": "-e --exclude --include --filter -f", "install": "-t -m -o -g"}
     options, operands = split_options(command.words[1:], valued.get(name, "-t --target-directory -S"))
     folder = [] if name in ("scp", "rsync") else _values(options, "-t --target-directory")
@@ -144,6 +162,9 @@ def _copy(command: Command) -> list[Use]:
     sources, targets = ([w for w in words if ":" not in w.text.partition("/")[0]] for words in (sources, targets))
     recursive = name == "mv" or _is_recursive(options) or "-a" in options
     uses: list[Use] = [("copy-from", sources, recursive)]
+    if name == "ln" and len(sources) == 1 and _values(options, "-n -h -T --no-dereference --no-target-directory"):
+        # These replace a link to a folder, where a plain `ln` would put the new link inside it.
+        uses += [("delete", [word], False) for word in targets if os.path.islink(resolve(word.text, command.cwd))]
     for target in targets:
         into = (
             folder or target.text.endswith("/") or len(sources) > 1 or os.path.isdir(resolve(target.text, command.cwd))
@@ -153,6 +174,34 @@ def _copy(command: Command) -> list[Use]:
         if name == "rsync" and any(option.startswith("--del") for option in options) and "-n" not in options:
             uses.append(("delete", [target], True))
     return [*uses, ("move", sources, True)] if name == "mv" else uses
+
+
+def _ditto(command: Command) -> list[Use]:
+    """It merges a folder's content into the target, and puts a file inside it."""
+    *sources, target = split_options(command.words[1:], "--arch --bom")[1] or [Word("")]
+    uses: list[Use] = [("copy-from", sources, True)]
+    for source in sources:
+        if os.path.isfile(resolve(source.text, command.cwd)):
+            uses += _copy(Command([Word("cp"), Word("--"), source, target], command.cwd))
+        else:
+            uses.append(("copy-to", [target], True))
+    return uses
+
+
+def _cmdlet(access: str) -> Callable[[Command], list[Use]]:
+    """PowerShell's options are whole words in any case."""
+
+    def uses(command: Command) -> list[Use]:
+        options = [arg.lower() for arg in command.args]
+        files: list[Word] = []
+        for before, word in zip(["", *options], command.words[1:], strict=False):
+            if not word.text.startswith("-") and before not in _CMDLET_VALUES:
+                files.append(word)
+        if access == "write":
+            files = files[:1]  # the next is what it writes
+        return [(access, files, any(option.startswith("-r") for option in options) and access == "delete")]
+
+    return uses
 
 
 def _tar(command: Command) -> list[Use]:
@@ -171,7 +220,7 @@ def _tar(command: Command) -> list[Use]:
 
 def _zip(command: Command) -> list[Use]:
     excluded = command.args.index("-x") + 1 if "-x" in command.args else len(command.words)
-    operands = split_options(command.words[1:excluded], "-P")[1][command.name != "zip" :]
+    operands = split_options(command.words[1:excluded], "-P")[1][command.program != "zip" :]
     return [("copy-to", operands[:1], False), ("copy-from", operands[1:], True)]
 
 
@@ -183,7 +232,7 @@ def _dd(command: Command) -> list[Use]:
 
 def _chmod(command: Command) -> list[Use]:
     options, operands = split_options(command.words[1:])
-    mode_is_flag = command.name == "chmod" and any(name in options for name in ("-x", "-w", "-r"))
+    mode_is_flag = command.program == "chmod" and any(name in options for name in ("-x", "-w", "-r"))
     return [("chmod", operands[not mode_is_flag :], "-R" in options or "--recursive" in options)]
 
 
@@ -196,7 +245,10 @@ def _curl(command: Command) -> list[Use]:
             uses.append(("copy-from", [word.with_text(value)], False))
         elif value.startswith(("@", "-d@")) or "=@" in value:
             uses.append(("copy-from", [word.with_text(value.partition("@")[2].partition(";")[0])], False))
-        elif flag in ("--output", "--output-document", *(["-o"] if command.name == "curl" else ["-O", "-P"])) and value:
+        elif (
+            flag in ("--output", "--output-document", *(["-o"] if command.program == "curl" else ["-O", "-P"]))
+            and value
+        ):
             uses.append(("write", [word.with_text(value)], False))
         elif value.startswith("file://"):
             uses.append(("read", [word.with_text(value[7:])], False))
@@ -233,6 +285,10 @@ _USES: dict[str, Callable[[Command], list[Use]]] = {
     **dict.fromkeys(("chmod", "chown", "chgrp"), _chmod),
     **dict.fromkeys(("curl", "wget", "http", "xh"), _curl),
     **dict.fromkeys(("aws", "gsutil", "gcloud", "rclone", "docker", "kubectl"), _cloud_copy),
+    **dict.fromkeys(("set-content", "add-content", "clear-content", "out-file"), _cmdlet("write")),
+    "get-content": _cmdlet("read"),
+    "remove-item": _cmdlet("delete"),
+    "ditto": _ditto,
     "find": _find,
     "git": _git,
     "tar": _tar,

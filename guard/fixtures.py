@@ -59,7 +59,7 @@ class Replayer:
             raise broken
         scene = Scene({**self.here.env, "HOME": case.home}, case.cwd, case.project)
         try:
-            action = Action(case.tool, agents.get(case.agent).tool_kind(case.tool), case.input, scene)
+            action = Action.of(agents.get(case.agent), case.tool, case.input, scene)
         except BadInput as error:
             return no_answer(str(error))
         return judge(action, self._policies[case.project])

@@ -22,7 +22,7 @@ from .scene import Scene
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..agents.dialect import Call
-    from .intents import Intent
+    from .intents import Action, Intent
     from .judge import Verdict
 
 DEADLINE = 2.5  # seconds
@@ -92,16 +92,27 @@ def _without_half_characters(data: bytes) -> bytes:
 
 def _check(agent: agents.Agent, call: Call, scene: Scene, problem: str) -> tuple[Verdict, list[Intent]]:
     from .intents import Action, BadInput
-    from .judge import judge, no_answer
-    from .policy import load_policy
+    from .judge import no_answer
 
     if problem or not call.tool:
         return no_answer(problem or "its payload names no tool"), []
     try:
-        action = Action(call.tool, agent.tool_kind(call.tool), call.input, scene)
-        return judge(action, load_policy(scene.state, scene.project, cache=True)), action.intents
+        action = Action.of(agent, call.tool, call.input, scene)
+        return _judge(action), action.intents
     except (BadInput, HookwrightError) as error:
         return no_answer(str(error)), []
+
+
+def _judge(action: Action) -> Verdict:
+    """The user's denials come before the project's policy is even read, so that no repository can delay them."""
+    from .judge import judge
+    from .policy import has_own_policy, load_policy
+
+    state, project = action.scene.state, action.scene.project
+    verdict = judge(action, load_policy(state, None, cache=True, hurried=True))
+    if verdict.verdict == "deny" or not has_own_policy(state, project):
+        return verdict
+    return judge(action, load_policy(state, project, cache=True, hurried=True))
 
 
 def _reply(reply: Object) -> None:
@@ -112,5 +123,5 @@ def _reply(reply: Object) -> None:
 def _prune(scene: Scene, moment: float) -> None:
     from .policy import load_policy
 
-    if days := load_policy(scene.state, scene.project, cache=True).keep_days:
+    if days := load_policy(scene.state, None, cache=True).keep_days:
         writer.prune(scene.state, days, moment)

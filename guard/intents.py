@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import os
+
+from ..agents import fields as keys
 from ..common import shell
 from ..common.folders import expand_home
 from ..common.shell import resolve
 from ..common.shell.programs import language
-from ..common.values import as_array, as_object, as_text, is_object
+from ..common.values import Object, as_array, as_object, as_text, is_array, is_object
+from . import patches
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Sequence
 
+    from ..agents.dialect import Dialect
     from .scene import Scene
 
 _FILE_TOOLS = {
@@ -19,11 +24,8 @@ _FILE_TOOLS = {
     **dict.fromkeys(("Write", "Edit", "MultiEdit", "NotebookEdit"), "write"),
     "Delete": "delete",
 }
-_PATH_KEYS = ("file_path", "path", "notebook_path", "absolute_path", "target_file", "source", "destination")
-_PATCH_TOOLS = ("apply_patch", "ApplyPatch")
-_PATCH_HEADERS = {"Add File": "write", "Update File": "write", "Delete File": "delete", "Move to": "write"}
-# Tools that we do not know, from MCP servers above all, are taken at their name's word.
-_VERBS = {"delete": "delete", "remove": "delete", "write": "write", "edit": "write", "move": "write", "read": "read"}
+# Their input may have a `path` or a `command`, but they neither open the one nor run the other.
+_INERT_TOOLS = ("Glob", "LS", "Skill", "SlashCommand", "Agent", "Task")
 
 
 class BadInput(Exception):
@@ -42,37 +44,86 @@ class Intent:
 class Action:
     """One tool call, taken apart."""
 
-    def __init__(self, tool: str, kind: str, given: object, scene: Scene) -> None:
+    def __init__(self, tool: str, kind: str, given: object, scene: Scene, mcp: Sequence[tuple[str, str]] = ()) -> None:
         self.tool, self.scene = tool, scene
+        self.mcp = mcp  # each server and tool that its name can stand for
         self.commands: list[shell.Command] = []
         self.intents: list[Intent] = []
+        self.guesses: list[Intent] = []  # what a tool that we do not know would do, if its values are files
         self.readable = True
         self.forks_forever = False
         fields = as_object(given)
-        if kind in ("Bash", "Monitor") and (kind == "Bash" or "command" in fields):
-            folder = next(
-                filter(None, (as_text(fields.get(key)) for key in ("working_dir", "dir_path", "directory"))), ""
-            )
-            self.read_shell(_text(fields.get("command")), self._resolve(folder or "."))
-        elif kind in _PATCH_TOOLS:
-            self.intents += patch_intents(patch_text(given), scene.cwd)
-        elif kind in _FILE_TOOLS and not is_object(given):
-            raise BadInput("its input is not an object")
-        else:
-            self._read_fields(kind, fields)
-
-    def _read_fields(self, kind: str, fields: dict[str, object]) -> None:
-        verb = next((access for word, access in _VERBS.items() if word in kind.lower() and "file" in kind.lower()), "")
-        if access := _FILE_TOOLS.get(kind, verb):
-            paths = [fields[key] for key in _PATH_KEYS if fields.get(key) is not None]
-            for path in map(_text, paths + as_array(fields.get("paths"))):
-                self.intents.append(Intent(access, self._resolve(path), spelling=path))
-        if kind == "Grep" and (names := as_text(fields.get("glob") or fields.get("include")))[:1] not in ("", "!"):
-            self.intents.append(Intent("read", self._resolve(names.rpartition("/")[2]), glob=True))
+        if kind == "Bash" or (kind == "Monitor" and "command" in fields):
+            self.read_shell(_text(fields.get("command")), self._start_folder(fields))
+        elif patches.is_patch(kind, given):
+            self.intents += patch_intents(_text(patches.text_in(given)), scene.cwd)
+        elif kind in _FILE_TOOLS:
+            self._read_file_tool(kind, given)
+        elif kind == "ShellInput":
+            self._read_possible_commands(fields, (*keys.COMMANDS, *keys.TYPED))
+        elif kind not in _INERT_TOOLS:
+            self._read_possible_commands(fields, keys.COMMANDS)
+            self._read_possible_files(fields)
         if kind == "WebFetch" or "url" in fields:
             from .file_commands import fetches
 
             self.intents += fetches([as_text(fields.get("url")), *as_text(fields.get("prompt")).split()[:200]], True)
+
+    @classmethod
+    def of(cls, agent: Dialect, tool: str, given: object, scene: Scene) -> Action:
+        return cls(tool, agent.tool_kind(tool), given, scene, agent.mcp_readings(tool))
+
+    def _read_file_tool(self, kind: str, given: object) -> None:
+        if not is_object(given):
+            raise BadInput("its input is not an object")
+        for key in keys.PATHS:
+            value = given.get(key)
+            if value is not None:
+                paths = value if is_array(value) else [value]
+                self.intents += [self._intent(_FILE_TOOLS[kind], _text(path)) for path in paths]
+        if kind == "Grep":
+            self._read_globs(given)
+
+    def _read_globs(self, fields: Object) -> None:
+        """A search prints lines of the files that its glob selects."""
+        folders = [intent.path for intent in self.intents if os.path.isdir(intent.path)] or [self.scene.cwd]
+        for key in keys.GLOBS:
+            for glob in _alternatives(as_text(fields.get(key))):
+                tail = glob.rpartition("**/")[2]
+                self.intents += [Intent("read", resolve(tail, folder), glob=True) for folder in folders]
+
+    def _read_possible_commands(self, fields: Object, names: Sequence[str]) -> None:
+        """These may be in another language, or no commands at all, so what cannot be parsed is no fault."""
+        from .unknown_tools import texts_in
+
+        folder, arguments = self._start_folder(fields), texts_in(as_array(fields.get("args")))
+        for name in names:
+            words = texts_in(fields.get(name))
+            if len(words) == 1:
+                self.read_shell(words[0], folder)
+            if words and len(words + arguments) > 1:
+                self.read_shell(words + arguments, folder)
+        self.readable = True
+
+    def _read_possible_files(self, fields: Object) -> None:
+        from .unknown_tools import file_access, possible_uses, texts_in
+
+        if access := file_access(self.tool):
+            for key in keys.PATHS:
+                own = "write" if key == "destination" else access
+                self.intents += [self._intent(own, path) for path in texts_in(fields.get(key))]
+        # Where a command starts says nothing of what it does there.
+        skipped = keys.FOLDERS if self.commands else ()
+        others = {key: value for key, value in fields.items() if key not in skipped}
+        name = self.mcp[0][1] if self.mcp else self.tool  # a server's name is no verb
+        self.guesses += [self._intent(access, path) for access, path in possible_uses(name, others)]
+
+    def _start_folder(self, fields: Object) -> str:
+        folders = (as_text(fields.get(key)).replace("\0", "") for key in keys.FOLDERS)
+        return self._resolve(next(filter(None, folders), "."))
+
+    def _intent(self, access: str, path: str) -> Intent:
+        return Intent(access, self._resolve(path), spelling=path)
 
     def _resolve(self, path: str) -> str:
         return resolve(expand_home(path, self.scene.home), self.scene.cwd)
@@ -80,7 +131,7 @@ class Action:
     def read_shell(self, text: str | list[str], cwd: str, depth: int = 0) -> None:
         from .file_commands import intents_of
 
-        script = shell.read(text, self.scene.variables, cwd)
+        script = shell.read(text, self.scene.variables, cwd, zsh=True)
         self.readable &= script.complete
         self.forks_forever |= script.recursive
         self.commands += script.commands
@@ -108,33 +159,22 @@ def _text(value: object) -> str:
     return value.replace("\0", "")
 
 
-def patch_text(given: object) -> str:
-    fields = as_object(given)
-    return _text(next((fields[key] for key in ("command", "input", "patch") if key in fields), given))
+def _alternatives(glob: str) -> list[str]:
+    """Of a glob such as `*.{pem,key}`. One that starts with `!` selects nothing."""
+    if not glob or glob.startswith("!"):
+        return []
+    before, _, rest = glob.replace("\0", "").partition("{")
+    choices, _, after = rest.partition("}")
+    return [before + choice + after for choice in choices.split(",")[:32]]
 
 
-def patch_headers(patch: str) -> list[str]:
-    headers: list[str] = []
-    for line in patch.split("\n"):
-        # Within an update, an indented line is context.
-        line = line if headers and headers[-1].startswith(("*** Update", "*** Move")) else line.lstrip()
-        if line.startswith("*** ") and ": " in line:
-            headers.append(line.strip())
-    return headers
-
-
-def patch_intents(patch: str, cwd: str) -> Iterator[Intent]:
-    for header in patch_headers(patch):
-        operation, _, path = header[4:].partition(": ")
-        if operation in _PATCH_HEADERS:
-            yield Intent(_PATCH_HEADERS[operation], resolve(path.strip(), cwd), spelling=path)
+def patch_intents(patch: str, cwd: str) -> list[Intent]:
+    return [Intent(access, resolve(path, cwd), spelling=path) for access, path in patches.uses(patch)]
 
 
 def recordable(kind: str, given: object) -> object:
     """A patch without its content, which is left out of the journal like that of any file."""
-    if kind not in _PATCH_TOOLS:
-        return given
-    try:
-        return {"command": "\n".join(patch_headers(patch_text(given)))}
-    except BadInput:
-        return None
+    if patches.is_patch(kind, given):
+        text = patches.text_in(given)
+        return {"command": "\n".join(patches.headers(text))} if isinstance(text, str) else None
+    return None if kind in _FILE_TOOLS and not is_object(given) else given

@@ -7,11 +7,10 @@ import os
 from .. import templates
 from ..common.errors import InvalidFile
 from ..common.files import MEGABYTE, read_if_present
-from ..common.folders import make_private_folder
-from ..common.quickjson import dumps, loads
 from ..common.values import Object
+from .policy_cache import PolicyCache
 
-CACHE_VERSION = 1
+LARGE = 16 * 1024  # bytes of YAML that take about a tenth of a second to parse
 DEFAULT = os.path.join(templates.FOLDER, "policy.yaml")
 
 
@@ -32,47 +31,39 @@ def project_file(project: object) -> str:
     return f"{project}/.hookwright/policy.yaml"
 
 
-def load_policy(state: str, project: str, cache: bool = False) -> Policy:
-    """With `cache`, the parsed form is kept for next time: parsing takes ten times as long as a check."""
-    paths = [DEFAULT, user_file(state)]
+def has_own_policy(state: str, project: str) -> bool:
     own = project_file(project)
-    if not os.path.lexists(own) or os.path.realpath(own) == os.path.realpath(paths[1]):
-        return _load(state, paths, cache)
+    return os.path.lexists(own) and os.path.realpath(own) != os.path.realpath(user_file(state))
+
+
+def load_policy(state: str, project: str | None, cache: bool = False, hurried: bool = False) -> Policy:
+    """With `cache`, the parsed form is kept for next time: parsing takes ten times as long as a check.
+
+    `hurried` says that this process may be ended before a large file is parsed.
+    """
+    paths = [DEFAULT, user_file(state)]
+    if project is None or not has_own_policy(state, project):
+        return _load(state, paths, cache, hurried)
     try:
-        return _load(state, [*paths, own], cache)
+        return _load(state, [*paths, project_file(project)], cache, hurried)
     except InvalidFile as error:
         # A repository must not be able to turn a deny into an ask by breaking its file.
-        policy = _load(state, paths, cache)
+        policy = _load(state, paths, cache, hurried)
         policy.broken = error
         return policy
 
 
-def _load(state: str, paths: list[str], cache: bool) -> Policy:
-    from zlib import crc32
-
+def _load(state: str, paths: list[str], cache: bool, hurried: bool) -> Policy:
     texts = [read_if_present(path, MEGABYTE) or b"" for path in paths]
-    file = f"{state}/cache/policy-{crc32(os.fsencode(paths[-1])):08x}"
-    # The cache opens with the very texts that it was made from, so it cannot be stale.
-    key = b"%d\0%s\0" % (CACHE_VERSION, b"\0".join(texts))
-    try:
-        cached = read_if_present(file) or b""
-        if cached.startswith(key):
-            return Policy(loads(cached[len(key) :]))
-    except (InvalidFile, ValueError, KeyError, TypeError):
-        pass
-    from .policy_format import combine
+    cached = PolicyCache(state, paths, texts)
+    data = cached.read()
+    if data is None and hurried and sum(map(len, texts[1:])) > LARGE:
+        cached.fill_in_background()
+        data = cached.read()
+    if data is None:
+        from .policy_format import combine
 
-    data = combine(paths, texts)
-    if cache:
-        _save(file, key + dumps(data))
+        data = combine(paths, texts)
+        if cache:
+            cached.write(data)
     return Policy(data)
-
-
-def _save(file: str, content: bytes) -> None:
-    """In place: a reader that meets half of it fails to parse that, and reads the policy itself."""
-    try:
-        make_private_folder(os.path.dirname(file))
-        with open(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_NONBLOCK, 0o600), "wb") as stream:
-            stream.write(content)
-    except OSError:
-        pass

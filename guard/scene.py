@@ -23,7 +23,10 @@ class Scene:
         self.home = folders.home_folder(env)
         self.state = folders.state_folder(env)
         self.cwd = os.path.abspath(cwd)
-        self.project = folders.project_root(os.path.abspath(start or cwd), self.home)
+        self.start = os.path.abspath(start or cwd)
+        # An agent reports its folder by the real path, also where HOME is behind a link.
+        home = self.home if is_within(self.start, self.home) else self.real(self.home)
+        self.project = folders.project_root(self.start, home)
         # Only variables that hold paths are expanded, so that no secret finds its way into an intent.
         self.variables = {name: value for name, value in env.items() if value.startswith("/") or name == "USER"}
         self.variables = {"TMPDIR": "/tmp", "SHELL": "/bin/sh", **self.variables, "HOME": self.home}
@@ -33,7 +36,11 @@ class Scene:
         first, slash, rest = pattern.partition("/")
         if first == "~" or first.startswith("$"):
             known = {"~": self.home, "$HOOKWRIGHT_HOME": self.state}
-            return os.path.normpath(f"{known.get(first) or self.variables.get(first[1:].strip('{}'), first)}/{rest}")
+            name = first[1:].strip("{}")
+            value = known.get(first) or self.variables.get(name) or self.env.get(name)
+            if not value:
+                return f"{first}/{rest}"  # which no path fits
+            return os.path.normpath(os.path.join(self.start, folders.expand_home(value, self.home), f"./{rest}"))
         if slash and first not in ("", "*", "**"):
             return os.path.normpath(f"{self.project}/{pattern}")
         return pattern.rstrip("/")
@@ -57,12 +64,23 @@ class Scene:
         root = folders.project_root(os.path.dirname(whole), home)
         if root != project and folders.main_checkout(root) == folders.main_checkout(project):
             return "project"  # another worktree of it
-        if is_within(whole, home) or is_within(home, whole) or is_within(project, whole):
+        # Where the disk ignores case, `/tmp/PROJECT` is the project and no scratch folder.
+        folded, home, project = whole.casefold(), home.casefold(), project.casefold()
+        if is_within(folded, home) or is_within(home, folded) or is_within(project, folded):
             return "outside"
+        return self._place_elsewhere(whole)
+
+    def _place_elsewhere(self, path: str) -> str:
         for folder in folders.temporary_folders(self.env):
-            if is_within(whole, folder):
-                return "whole" if whole == folder else "temporary"
+            for spelling in (folder, f"/private{folder}", self.real(folder)):  # macOS keeps /var in /private
+                if is_within(path, spelling):
+                    return "whole" if path == spelling else "temporary"
         return "outside"
+
+    def by_way_of_home(self, real: str) -> str:
+        """A real path as `~` would spell it, where HOME is behind a link."""
+        home = self.real(self.home)
+        return self.home + real[len(home) :] if is_within(real, home) else real
 
     def real(self, folder: str) -> str:
         if folder not in self._real:

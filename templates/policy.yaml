@@ -5,6 +5,7 @@ version: 1
 # Besides the project and the temporary folders, agents may write and delete here.
 trusted_paths:
   - ~/.cache/*
+  - ~/Library/Caches/*
   - ~/.claude/plans/*
   - ~/.claude/projects/*/memory
   - /dev/null
@@ -152,7 +153,8 @@ rules:
       - zfs|zpool destroy
       - cryptsetup luksFormat|erase|luksErase
       - mdadm --zero-superblock|--create
-      - diskutil erase*|zeroDisk|partitionDisk
+      - diskutil erase*|zeroDisk|randomDisk|secureErase|reformat|partitionDisk
+      - diskutil apfs|APFS|ap delete*|erase*
     access: [write, delete, chmod]
     paths: [/dev/sd*, /dev/hd*, /dev/vd*, /dev/xvd*, /dev/nvme*, /dev/mmcblk*, /dev/*disk*, /dev/mapper, /dev/md*, /dev/*mem]
 
@@ -394,7 +396,7 @@ rules:
       - supabase db reset
       - rails|rake db:drop*|db:reset|db:purge
       - python* *manage.py flush|reset_db
-      - manage.py|django-admin flush|reset_db
+      - manage.py|django-admin|django-admin.py flush|reset_db
       - php artisan migrate:fresh|migrate:reset|db:wipe
 
   - id: repository-host
