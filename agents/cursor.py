@@ -38,7 +38,8 @@ class Cursor(Agent):
         ),
     }
     tools = {"Bash": "Shell", "Write": "Write", "Edit": "Write", "MultiEdit": "Write", "Agent": "Task"}
-    tools |= {"WebFetch": "Fetch", **same_names("Read Grep Delete List WriteShellStdin")}
+    tools |= {"WebFetch": "Fetch|WebFetch"}  # its CLI is reported to send the first, and people also match the second
+    tools |= same_names("Read Grep Delete List WriteShellStdin")
     other_tools = {"List": "Read", "WriteShellStdin": "ShellInput"}
     mcp_prefix = "MCP:"
     mcp_separator = ""

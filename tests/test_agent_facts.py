@@ -79,7 +79,7 @@ def test_what_cursor_rejects_is_not_called_on(home, settings):
 def test_a_packs_prompt_and_fetch_matcher_reach_cursor(home):
     hook = {"event": "PreToolUse", "matcher": "WebFetch", "type": "prompt", "prompt": "Is it safe?"}
     home.run("install", home.write("p.yaml", {"name": "p", "agents": ["cursor"], "hooks": [hook]}))
-    expected = {"type": "prompt", "prompt": "Is it safe?", "matcher": "^(Fetch)$"}
+    expected = {"type": "prompt", "prompt": "Is it safe?", "matcher": "^(Fetch|WebFetch)$"}
     assert home.load(".cursor/hooks.json") == {"version": 1, "hooks": {"preToolUse": [expected]}}
 
 
