@@ -12,15 +12,15 @@ if TYPE_CHECKING:
 
 MAX_NESTING = 20
 
-_SYNTAX = frozenset("$`\\|&;<>(){}[]*?#!\n\r")
+_SYNTAX = frozenset("$`\\|&;<>(){}[]*?#!\n")
 _KEYWORDS = frozenset(
     ["if", "then", "else", "elif", "fi", "for", "while", "until", "do", "done", "case", "esac", "export", "function"]
 )
 
 
-def read(text: str | list[str], variables: Mapping[str, str], cwd: str) -> Script:
+def read(text: str | list[str], variables: Mapping[str, str], cwd: str, zsh: bool = False) -> Script:
     """Reads shell text, or an argument list that no shell sees. Other variables than these are unknown."""
-    script = Script()
+    script = Script(zsh)
     script.variables = {**variables, "PWD": cwd}
     shell = Shell(script, script.variables)
     try:
@@ -77,7 +77,7 @@ class Shell:
         command.conditional, command.forgiven, command.excused = self.conditional, self.forgiven, self.excused
         command.remote = bool(parent and parent.remote)
         command.own_path &= self.own_path and (not parent or parent.own_path)
-        command.function = command.name in self.functions
+        command.function = bool(command.words) and command.words[0].text in self.functions
         if command.function or not command.words:
             return
         self._builtin(command)
@@ -103,7 +103,7 @@ class Shell:
         shell = self.subshell()
         shell.parent = command
         shell.variables["PWD"] = UNKNOWN if command.remote else command.cwd
-        if command.name in SHELLS:
+        if command.program in SHELLS:
             # A login shell reads a profile, which may set any PATH.
             shell.own_path &= not any(arg == "--login" or (arg[:1] == "-" and "l" in arg[:4]) for arg in command.args)
             after = command.words[command.words.index(code) + 1 :] if code in command.words else []
@@ -115,13 +115,13 @@ class Shell:
 def _plain_words(text: str, home: str) -> list[Word] | None:
     """The words of a command that has nothing but spaces and simple quotes, which needs no parser."""
     words: list[Word] = []
-    rest = text.strip()
+    rest = text.strip(" \t\n")
     if len(rest) > 2000:
         return None
     while rest and not (rest[0] == "#" and "\n" not in rest):
         if rest[0] in "'\"":
             body, closed, after = rest[1:].partition(rest[0])
-            if not closed or after[:1].strip() or (rest[0] == '"' and not set("$`\\").isdisjoint(body)):
+            if not closed or after[:1].strip(" \t") or (rest[0] == '"' and not set("$`\\").isdisjoint(body)):
                 return None
             words.append(Word(body, rest[: len(body) + 2]))
         else:
@@ -131,6 +131,6 @@ def _plain_words(text: str, home: str) -> list[Word] | None:
                 return None
             words.append(Word(expand_home(body, home), body))
         rest = after.lstrip(" \t")
-        if rest[:1] in ("\n", "\r"):
+        if rest.startswith("\n"):
             return None
     return None if words and ("=" in words[0].raw or words[0].raw in _KEYWORDS) else words
