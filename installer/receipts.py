@@ -109,7 +109,7 @@ _RECEIPT: Object = {
     "identity": str,
     "home": str,
 }
-_OPTIONAL: Object = {"replaced": {}, "origin": "", "identity": "", "home": ""}
+_OPTIONAL: Object = {"replaced": {}, "origin": "", "identity": "", "added_keys": [], "home": ""}
 
 
 def receipts_folder(machine: Machine) -> Path:
@@ -145,6 +145,7 @@ class Ledger:
         "spare": {"*": int},
         "placeholders": {"*": int},
         "primers": [str],
+        "added_keys": [str],
         "home": str,
     }
 
@@ -159,6 +160,7 @@ class Ledger:
         self.spare: dict[str, int] = record.get("spare", {})  # empty groups that an event already ended with
         self.placeholders: dict[str, int] = record.get("placeholders", {})  # how many we left in each event
         self.primers: list[str] = record.get("primers", [])
+        self.added_keys: list[str] = record.get("added_keys", [])  # that its agent requires beside the hooks
 
     def note_creation(self) -> None:
         # A folder that we made for another file has to go with whichever is removed last.

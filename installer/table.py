@@ -55,6 +55,7 @@ class Table:
             container |= self.source.skeleton
         elif not container:
             ledger.created, ledger.blank, ledger.empty[""] = False, None, document.padding(())
+        self._complete_skeleton()
         for depth, key in enumerate(trail, 1):
             kind, here = list if depth == len(trail) else dict, trail[:depth]
             if key not in container:
@@ -67,6 +68,14 @@ class Table:
                 ledger.empty[_name(here)] = document.padding(here)
             container = container[key]
         return container
+
+    def _complete_skeleton(self) -> None:
+        """Not in a file that has hooks, which it might switch on."""
+        value = self.document.value
+        missing = {key: item for key, item in self.source.skeleton.items() if key not in value}
+        if missing and not self.entries():
+            value.update(missing)
+            self.ledger.added_keys = list(missing)
 
     def update(self, entry: Entry, matcher: str, handler: Object) -> None:
         self.edit()
@@ -154,6 +163,10 @@ class Table:
         if in_use or ledger.placeholders:
             ledger.save()
             return
+        if self.changed and ledger.added_keys and not self.entries():
+            for key in ledger.added_keys:
+                document.value.pop(key, None)
+            self._drop_if_empty(())
         if self.changed and document.value in ({}, self.source.skeleton) and "comment" not in document.quirks:
             if ledger.blank is not None:
                 self.draft.write(path, ledger.blank.encode(document.codec))

@@ -111,3 +111,14 @@ def test_gensee_speaks_to_codex_in_its_own_way(home):
         assert home.sh(home.entry(event, "codex")).stdout == "hook codex\n"
         assert home.load(".codex/hooks.json")["hooks"][event][0]["hooks"][0]["timeout"] == 30
     assert home.sh(home.entry("PreToolUse", "claude")).stdout == "hook claude-code\n"
+    home.run("install", "gensee", "--agent", "qwen")
+    assert home.sh(home.entry("PreToolUse", "qwen")).stdout == "hook claude-code\n"
+
+
+@pytest.mark.parametrize("text", ["{}", "{ }\n", '{"hooks": {}}', '{\n  "hooks": {\n    "stop": []\n  }\n}\n'])
+def test_cursors_file_without_hooks_gets_its_version_and_loses_it_again(home, text):
+    path = home.write(".cursor/hooks.json", text)
+    home.run("install")
+    assert home.load(path)["version"] == 1 and home.findings() == []
+    home.run("uninstall", "-y")
+    assert path.read_text() == text
