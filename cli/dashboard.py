@@ -43,6 +43,8 @@ class Dashboard:
     def add(self, record: Record) -> None:
         self.sessions.update(record)
         self.tally.add(record)
+        if record.replaces and record.replaces in self.verdicts:
+            self.verdicts.remove(record.replaces)
         if record.verdict:
             self.verdicts.appendleft(record)
         elif record.event == "Notification":

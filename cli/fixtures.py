@@ -13,8 +13,10 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
 from ..common.text import count
+from ..common.values import as_object
 from ..guard import fixtures
 from ..journal.reader import Journal
+from ..journal.scrub import scrub_input
 from . import output, views
 
 
@@ -30,12 +32,23 @@ def run(args: Namespace) -> int:
     cases = fixtures.choose(
         views.read(Journal(replayer.here.state), args.since or "", b'"verdict"'), args.max, replayer
     )
+    cases = _rescrubbed(cases, replayer)
     paths = fixtures.save(cases, args.out) if cases else []
     if args.json:
         output.json({"cases": [str(path) for path in paths]})
     else:
         output.say(f"Wrote {count(len(paths), 'case')} to {args.out}." if paths else "No decisions are recorded yet.")
     return 0
+
+
+def _rescrubbed(cases: list[fixtures.Case], replayer: fixtures.Replayer) -> list[fixtures.Case]:
+    """An earlier release may have recorded a secret that it did not know for one."""
+    kept: dict[str, fixtures.Case] = {}
+    for case in cases:
+        clean = case._replace(input=as_object(scrub_input(case.input, case.tool)))
+        if clean == case or replayer.verdict(clean).verdict == case.verdict:
+            kept.setdefault(clean.identity, clean)
+    return list(kept.values())
 
 
 def _positive(text: str) -> int:

@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import json
 import os
+import stat
 from argparse import ArgumentParser, Namespace
 
 from ..common.folders import state_folder
@@ -33,11 +34,18 @@ def run(args: Namespace) -> int:
     else:
         text = "\n".join(markdown(tally, args.with_inputs))
     if args.out:
-        mode = 0o600 if args.with_inputs else 0o666
-        with open(os.open(args.out, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, mode), "w", encoding="utf-8") as file:
-            print(text, file=file)
+        _write(args.out, text, private=args.with_inputs)
     if args.out and not args.json:
         output.say(f"Wrote {args.out}.")
     else:
         print(text)
     return 0
+
+
+def _write(path: str, text: str, private: bool) -> None:
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600 if private else 0o666), "w", encoding="utf-8") as file:
+        if stat.S_ISREG(os.fstat(file.fileno()).st_mode):  # not /dev/stdout or a pipe
+            if private:  # first, so that a file which cannot be made private is left as it was
+                os.fchmod(file.fileno(), 0o600)
+            file.truncate()
+        print(text, file=file)

@@ -18,6 +18,7 @@ from ..common.folders import home_folder, is_within, shorten, state_folder
 from ..common.text import one_line
 from ..common.values import Object
 from ..journal.reader import Journal, Record
+from ..journal.scrub import rescrubbed, scrub_text
 from ..journal.timeline import Timeline, ToolCall, Turn
 from ..journal.writer import DAY, timestamp
 from . import output, views
@@ -46,6 +47,8 @@ def run(args: Namespace) -> int:
         for turn in turns:
             turn.calls = [call for call in turn.calls if call.touches(args.path)]
         turns, changes = [turn for turn in turns if turn.calls], [c for c in changes if is_within(c.path, args.path)]
+    for turn in turns:
+        _rescrub(turn)
     if args.json:
         output.json({"turns": [*map(_turn_json, turns)], "other_changes": [*map(_change_json, changes)]})
         return 0
@@ -61,6 +64,12 @@ def run(args: Namespace) -> int:
     if not turns and not changes:
         output.say("Nothing was recorded that fits.", " --since reaches further back." if not args.session else "")
     return 0
+
+
+def _rescrub(turn: Turn) -> None:
+    turn.prompt, turn.answer = scrub_text(turn.prompt), scrub_text(turn.answer)
+    for call in turn.calls:
+        call.record = rescrubbed(call.record)
 
 
 def _show(turn: Turn, home: str) -> None:

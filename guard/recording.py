@@ -7,7 +7,7 @@ import os
 from ..common.quickjson import dumps
 from ..common.shell.model import UNKNOWN
 from ..common.values import Object, as_text, dig
-from ..journal.scrub import FIELD_LIMIT, scrub_input, scrub_paths, scrub_text
+from ..journal.scrub import FIELD_LIMIT, Scrubber
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -21,6 +21,12 @@ MAX_INTENTS = 50
 
 
 def describe(agent: Agent, call: Call, scene: Scene, verdict: Verdict | None, intents: list[Intent]) -> Object:
+    given = call.input if call.detail else None  # an error may repeat a secret that only the input gives away
+    if verdict:
+        from .intents import recordable
+
+        given = recordable(agent.tool_kind(call.tool), call.input)
+    scrubber = Scrubber(given, call.tool)
     fields: Object = {
         "agent": agent.name,
         "event": call.event,
@@ -30,8 +36,8 @@ def describe(agent: Agent, call: Call, scene: Scene, verdict: Verdict | None, in
         "tool": call.tool[:200],
         "call": call.id[:200],
         "asks_user": call.asks_user,
-        "detail": scrub_text(call.detail.partition("\n")[0], 200),
-        "text": scrub_text(call.text),
+        "text": scrubber.text(call.text),
+        "detail": scrubber.text(call.detail.partition("\n")[0], 200),
         "background": call.background,
     }
     if call.event == "Stop":
@@ -39,23 +45,24 @@ def describe(agent: Agent, call: Call, scene: Scene, verdict: Verdict | None, in
 
         fields["ending"] = ending_of(call.text)  # from the whole text: a question may stand past the cut
     if verdict:
-        from .intents import recordable
-
-        given = recordable(agent.tool_kind(call.tool), call.input)
         fields |= {
             "cwd": scene.cwd,
-            "input": scrub_input(given),
-            "intents": listed(intents, as_text(dig(call.input, "command"))),
+            "input": scrubber.input(),
+            "intents": _listed(intents, as_text(dig(call.input, "command")), scrubber),
             "verdict": verdict.verdict,
             "rule": verdict.rule,
-            "reason": scrub_text(verdict.reason, FIELD_LIMIT),
+            "reason": scrubber.text(verdict.reason, FIELD_LIMIT),
         }
     return fields
 
 
 def listed(intents: list[Intent], command: str) -> list[Object]:
+    return _listed(intents, command, Scrubber({"command": command}))
+
+
+def _listed(intents: list[Intent], command: str, scrubber: Scrubber) -> list[Object]:
     distinct = list(dict.fromkeys((intent.access, intent.path) for intent in intents))[:MAX_INTENTS]
-    paths = scrub_paths([path.replace(UNKNOWN, "…") for _, path in distinct], command if distinct else "")
+    paths = scrubber.paths([path.replace(UNKNOWN, "…") for _, path in distinct], command)
     return [{"access": access, "path": path} for (access, _), path in zip(distinct, paths, strict=True)]
 
 

@@ -3,14 +3,19 @@
 from __future__ import annotations
 
 import os
+import time
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
 
 from ..common.errors import Refusal
 from ..common.quickjson import dumps, loads
 from ..common.values import Object
-from .writer import VERSION, day_files, folder_in
+from .echoes import Echoes
+from .record import Record, moment_of
+from .writer import DAY, VERSION, day_files, folder_in, timestamp
+
+__all__ = ["Journal", "Record", "moment_of"]
 
 _TEXTS = (
     *("time", "event", "agent", "session", "project", "cwd", "mode", "tool", "call", "verdict", "rule", "reason"),
@@ -20,31 +25,18 @@ _TYPES: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(_TEXTS, (str,)),
     **dict.fromkeys(("ms", "background"), (int, float)),
     "intents": (list,),
+    **dict.fromkeys(("replaces", "echoes"), ()),  # a record's own, which no line may set
 }
 _PREFIX = b'{"v":%d,"time":"' % VERSION
 
 
-class Record:
-    """One line. A field that it lacks reads as empty."""
-
-    time = event = agent = session = project = cwd = mode = tool = call = verdict = rule = reason = ""
-    subagent = detail = text = ending = path = ""
-    ms = background = 0
-    stopped = asks_user = False
-    input: Any = None
-    intents: list[Any] = []
-
-    def __init__(self, fields: Object) -> None:
-        self.__dict__ = fields
+def _is_well_typed(fields: Object) -> bool:
+    return _fit_together(tuple(fields), tuple(map(type, fields.values())))
 
 
-def moment_of(timestamp: str) -> float:
-    from datetime import datetime
-
-    try:
-        return datetime.fromisoformat(timestamp).timestamp()
-    except ValueError:
-        return 0
+@lru_cache(1000)  # a journal has few kinds of line
+def _fit_together(names: tuple[str, ...], types: tuple[type, ...]) -> bool:
+    return all(kind in _TYPES.get(name, (kind,)) for name, kind in zip(names, types, strict=True))
 
 
 class Journal:
@@ -52,6 +44,7 @@ class Journal:
         self.folder = folder_in(state)
         self.bad_lines = 0
         self._offsets: dict[str, int] = {}
+        self._echoes = Echoes()
 
     def files(self, since: str = "") -> list[str]:
         paths = (f"{self.folder}/{name}" for name in day_files(self.folder) if name[:10] >= since[:10])
@@ -63,27 +56,46 @@ class Journal:
     def read(
         self, since: str = "", progress: Callable[[int], None] | None = None, only: bytes = b""
     ) -> Iterator[Record]:
-        """The records from that time on which this reader has not yielded before, so it can also follow.
+        """The events from that time on which this reader has not yielded before, each once: see `Record.replaces`.
 
         With `only`, lines without those bytes are skipped unparsed.
         """
-        earliest = _PREFIX + since.encode()
         for path in self.files(since):
-            with open(path, "rb") as file:
-                done = self._offsets.get(path, 0)
-                file.seek(done if done <= os.fstat(file.fileno()).st_size else 0)  # it may have been begun anew
-                while lines := file.readlines(1 << 20):
-                    unfinished = b"" if lines[-1].endswith(b"\n") else lines.pop()
-                    self._offsets[path] = file.tell() - len(unfinished)
-                    for line in lines:
-                        if only in line and (line >= earliest or not line.startswith(_PREFIX)):
-                            record = self._parse(line, path)
-                            if record and record.time >= since:
-                                yield record
-                    if progress:
-                        progress(sum(map(len, lines)))
-                    if unfinished:  # it is being written, or was cut short and the next record will close it
-                        break
+            yield from self._read_file(path, since, progress, only)
+
+    def skip_days_before(self, since: str) -> None:
+        """So that `news` takes none of them for new, should the clock be set back."""
+        for path in set(self.files()) - set(self.files(since)):
+            self._offsets[path] = os.path.getsize(path)
+
+    def news(self) -> list[Record]:
+        """What has been appended since the last read, whatever time it bears."""
+        paths = self.files(timestamp(time.time() - DAY))
+        return [record for path in paths for record in self._read_file(path, "", None, b"")]
+
+    def _read_file(
+        self, path: str, since: str, progress: Callable[[int], None] | None, only: bytes
+    ) -> Iterator[Record]:
+        earliest = _PREFIX + since.encode()
+        for lines in self._new_lines(path):
+            for line in lines:
+                if only in line and (line >= earliest or not line.startswith(_PREFIX)):
+                    record = self._parse(line, path)
+                    if record and record.time >= since and (not record.key or self._echoes.is_news(record)):
+                        yield record
+            if progress:
+                progress(sum(map(len, lines)))
+
+    def _new_lines(self, path: str) -> Iterator[list[bytes]]:
+        with open(path, "rb") as file:
+            done = self._offsets.get(path, 0)
+            file.seek(done if done <= os.fstat(file.fileno()).st_size else 0)  # it may have been begun anew
+            while lines := file.readlines(1 << 20):
+                unfinished = b"" if lines[-1].endswith(b"\n") else lines.pop()
+                self._offsets[path] = file.tell() - len(unfinished)
+                yield lines
+                if unfinished:  # it is being written, or was cut short and the next record will close it
+                    break
 
     def _parse(self, line: bytes, path: str) -> Record | None:
         try:
@@ -91,18 +103,22 @@ class Journal:
             version = fields["v"]
             if version > VERSION:
                 raise Refusal(f"{path} was written by a newer hookwright (format {version})", "upgrade hookwright")
-            if fields["time"] and all(type(value) in _TYPES[key] for key, value in fields.items() if key in _TYPES):
+            if fields["time"] and _is_well_typed(fields):
                 return Record(fields)
         except (ValueError, TypeError, KeyError):
             pass
-        self.bad_lines += bool(line.strip())
+        if line.strip():
+            self.bad_lines += 1
         return None
 
     def span_of(self, session: str) -> tuple[str, str]:
-        """The first and the last day on which a session whose id starts like that appears."""
+        """The days between which a session whose id starts like that appears."""
         needle = b'"session":' + dumps(session)[:-1]
         days = [os.path.basename(path)[:10] for path in self.files() if needle in Path(path).read_bytes()]
-        return (days[0], days[-1]) if days else ("~", "")
+        if not days:
+            return "~", ""
+        # After the clock was set back, a day's file may hold records of the day before.
+        return timestamp(max(0, moment_of(f"{days[0]}T00:00Z") - DAY))[:10], days[-1]
 
     def last_seen(self, agents: list[str], days: int = 31) -> dict[str, str]:
         """When each agent last appears, searching the latest days backwards without parsing them."""

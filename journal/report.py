@@ -8,7 +8,8 @@ from collections.abc import Iterator, Sequence
 
 from ..common.text import count, one_line
 from ..common.values import Object
-from .reader import Record
+from .record import Record
+from .scrub import rescrubbed
 from .timeline import ToolCall
 
 VERDICTS = ("allow", "ask", "deny")
@@ -25,10 +26,13 @@ class Tally:
         self.reasons: dict[str, str] = {}
         self.examples: dict[str, list[str]] = {}
         self._latencies = Counter[float]()
+        self._tried: set[tuple[str, str]] = set()  # as examples
 
     def add(self, record: Record) -> None:
         if record.verdict not in VERDICTS:
             return
+        if record.replaces:
+            self._take_back(record.replaces)
         self.first, self.last = self.first or record.time, record.time
         self.verdicts[record.verdict] += 1
         (self.by_tool.get(record.tool) or self.by_tool.setdefault(record.tool, Counter()))[record.verdict] += 1
@@ -36,12 +40,32 @@ class Tally:
             self._latencies[round(record.ms, 1)] += 1
         if record.verdict != "allow":
             self.by_rule[record.rule, record.verdict] += 1
-            self.let_through[record.rule, record.verdict] += not record.stopped
+            if not record.stopped:
+                self.let_through[record.rule, record.verdict] += 1
             # The details of a call that could not be checked may name the user's files.
             self.reasons[record.rule] = record.reason.partition(":")[0] if record.rule == "no-answer" else record.reason
-            examples = self.examples.setdefault(record.rule, [])
-            if len(examples) < EXAMPLES and (example := one_line(ToolCall(record).summary, 200)) not in ("", *examples):
-                examples.append(example)
+            self._keep_example(record)
+
+    def _keep_example(self, record: Record) -> None:
+        examples = self.examples.setdefault(record.rule, [])
+        if len(examples) >= EXAMPLES or (record.rule, summary := ToolCall(record).summary) in self._tried:
+            return
+        self._tried.add((record.rule, summary))
+        example = one_line(ToolCall(rescrubbed(record)).summary, 200)
+        if example and example not in examples:
+            examples.append(example)
+
+    def _take_back(self, record: Record) -> None:
+        if record.verdict not in VERDICTS or record.tool not in self.by_tool:
+            return
+        # Subtracting a Counter also drops the keys that reach zero.
+        self.verdicts -= Counter([record.verdict])
+        self.by_tool[record.tool] -= Counter([record.verdict])
+        self.by_rule -= Counter([(record.rule, record.verdict)])
+        if not record.stopped:
+            self.let_through -= Counter([(record.rule, record.verdict)])
+        if record.ms:
+            self._latencies[round(record.ms, 1)] -= 1
 
     def latency(self, percentile: int) -> float | None:
         rank = self._latencies.total() * percentile / 100

@@ -1,58 +1,179 @@
-"""Makes text and tool input fit to be recorded: redacted first, and only then cut."""
+"""Makes text and tool input fit to be recorded: masked first, and only then cut."""
 
 from __future__ import annotations
 
-from ..common.redact import MASK, is_secret, redact, secrets_in
+from ..common.redact import MASK, Span, is_secret, masked, secret_spans
+from ..common.redact.names import labels_a_secret
 from ..common.text import cut
-from ..common.values import is_array, is_object
+from ..common.values import Object, as_array, as_object, as_text, is_array, is_object
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from .record import Record
 
 TEXT_LIMIT = 2000
 COMMAND_LIMIT = 4000
 FIELD_LIMIT = 500
 MAX_ITEMS = 20
+MAX_DEPTH = 2
+MAX_KNOWN = 100
 
 _MARGIN = 4000  # more than any token or URL takes
 # What goes into a file may be a secret of any shape, and the file itself has it: only its size is recorded.
 _CONTENT = ("content", "file_text", "old_string", "new_string", "old_str", "new_str", "new_source", "edits", "contents")
+# In {"element": "Password field", "text": …}, a field of the first kind says what one of the second holds.
+_LABELS = frozenset(
+    "name key label element selector locator target field type placeholder id ref title description role xpath css "
+    "autocomplete fieldname inputtype purpose prompt".split()
+)
+_ENTRIES = frozenset("value values text input keys data string answer val chars".split())
+
+
+class Scrubber:
+    """For one event. What any of its fields gives away as a secret is masked in all of them."""
+
+    def __init__(self, given: object = None, tool: str = "") -> None:
+        self._known: set[str] = set()
+        self._spans: dict[str, list[Span]] = {}
+        self._given, self._tool = given, tool
+        self.input()  # only to learn: a field may repeat a secret that a later one gives away
+
+    def input(self) -> object:
+        return self._value(self._given, "", 0)
+
+    def text(self, text: str, limit: int = TEXT_LIMIT) -> str:
+        """Only as much is read as could be kept, so a huge text costs no more than a long one."""
+        kept = text[: limit + _MARGIN]
+        # The end is read too: after a long value may come the command that it is piped to.
+        spans = self._learn(text if len(text) <= limit + 3 * _MARGIN else text[: limit + 2 * _MARGIN] + text[-_MARGIN:])
+        spans = [span for span in spans + self._repeats(text[: limit + 2 * _MARGIN]) if span[0] < len(kept)]
+        return cut(masked(kept, spans) + ("…" if len(kept) < len(text) else ""), limit)
+
+    def paths(self, paths: list[str], command: str) -> list[str]:
+        """Paths that were taken from a command. One may be a secret that only its place there gives away."""
+        if paths and len(command) > COMMAND_LIMIT + 3 * _MARGIN:  # not all of it has been read
+            lowered = command.lower()
+            for path in paths:
+                at = lowered.find(path.rpartition("/")[2].lower(), COMMAND_LIMIT + _MARGIN)
+                if at >= 0:
+                    self._learn(command[at - FIELD_LIMIT : at + FIELD_LIMIT])
+        return [self.text(path, FIELD_LIMIT) for path in paths]
+
+    def _learn(self, text: str) -> list[Span]:
+        if text not in self._spans:
+            self._spans[text] = secret_spans(text)
+            for start, end in self._spans[text]:
+                self._remember(text[start:end])
+        return self._spans[text]
+
+    def _remember(self, secret: str) -> None:
+        # What chpasswd and its like are fed has the name in front.
+        for part in (secret, secret.partition(":")[2]):
+            if 4 <= len(part) <= _MARGIN and len(self._known) < MAX_KNOWN:
+                self._known.add(part)
+
+    def _repeats(self, text: str) -> list[Span]:
+        """In any case, since hosts are recorded in lower case. A short secret counts only as a whole word."""
+        lowered = text.lower() if len(text.lower()) == len(text) else text
+        spans: list[Span] = []
+        for secret in self._known:
+            needle = secret if lowered is text else secret.lower()
+            start = lowered.find(needle)
+            while start >= 0:
+                end = start + len(needle)
+                if len(needle) >= 10 or not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()):
+                    spans.append((start, end))
+                start = lowered.find(needle, end)
+        return spans
+
+    def _value(self, value: object, name: str, depth: int) -> object:
+        if name in _CONTENT:
+            return _size_of(value)
+        if is_secret(name, as_text(value)) or (name[:1] in ("#", "[") and labels_a_secret(name)):
+            return self._hide(value)
+        if isinstance(value, str):
+            return self.text(value, COMMAND_LIMIT if name == "command" and depth == 1 else FIELD_LIMIT)
+        if depth > MAX_DEPTH and (is_object(value) or is_array(value)):
+            return "…"
+        if is_object(value):
+            return self._object(value, depth)
+        return self._array(value, depth) if is_array(value) else value
+
+    def _hide(self, value: object) -> object:
+        if value is None or isinstance(value, bool):
+            return value
+        if isinstance(value, str | int):
+            self._remember(str(value))
+        return MASK
+
+    def _object(self, fields: Object, depth: int) -> Object:
+        keys = list(fields)[:MAX_ITEMS]
+        if arguments := as_array(fields.get("args")):
+            self._learn_arguments([fields.get("command"), *arguments])
+        has_entry = any(key.lower() in _ENTRIES for key in keys)
+        holds_secret = has_entry and (_is_labelled(fields) or labels_a_secret(self._tool))
+        scrubbed: Object = {}
+        for key in keys:
+            if (holds_secret and key.lower() in _ENTRIES) or (
+                key.lower() in ("pin", "otp", "cvv", "pass", "pwd", "pw")
+            ):
+                scrubbed[key] = self._hide(fields[key])
+            else:
+                scrubbed[self.text(key, 80)] = self._value(fields[key], key, depth + 1)
+        return scrubbed
+
+    def _array(self, values: list[object], depth: int) -> list[object]:
+        items = values[:MAX_ITEMS]
+        self._learn_arguments(items)
+        if len(items) == 2 and _names_a_field(as_text(items[0])):
+            return [self._value(items[0], "", depth + 1), self._hide(items[1])]
+        flags = [item if isinstance(item, str) and item.startswith("--") and "=" not in item else "" for item in items]
+        return [self._value(item, flag, depth + 1) for item, flag in zip(items, ["", *flags], strict=False)]
+
+    def _learn_arguments(self, items: list[object]) -> None:
+        """A list may be a command's words."""
+        words = [item[:FIELD_LIMIT] for item in items[:MAX_ITEMS] if isinstance(item, str)]
+        if len(words) > 1:
+            self._learn(" ".join(f"'{word}'" if " " in word else word for word in words))
+
+
+def _size_of(content: object) -> str:
+    if not isinstance(content, str):
+        return "(not recorded)"
+    is_a_size = content.removeprefix("(").removesuffix(" characters)").replace(",", "").isdigit() and content[0] == "("
+    if content == "(not recorded)" or (is_a_size and content.endswith(" characters)")):
+        return content  # the views scrub a record again
+    return f"({len(content):,} characters)"
+
+
+def _is_labelled(fields: Object) -> bool:
+    if any(fields.get(key) is True for key in ("secret", "sensitive", "secure", "masked", "is_secret", "isPassword")):
+        return True
+    for key, value in fields.items():
+        if key.lower().replace("_", "") in _LABELS:
+            labels = list(value.values()) if is_object(value) else [value]
+            if any(labels_a_secret(label) or is_secret(label, "") for label in map(as_text, labels[:MAX_ITEMS])):
+                return True
+    return False
+
+
+def _names_a_field(label: str) -> bool:
+    """The first of a pair such as ["#password", "hunter2"], unlike the first of two files."""
+    return len(label) <= 40 and not any(sign in label[1:] for sign in "/.") and "passw" in label.lower()
+
+
+def rescrubbed(record: Record) -> Record:
+    """For showing: an earlier release may have recorded a secret that it did not know for one."""
+    scrubber = Scrubber(record.input, record.tool)
+    fields = vars(record) | {"text": scrubber.text(record.text), "input": scrubber.input()}
+    intents = map(as_object, record.intents)
+    fields["intents"] = [intent | {"path": scrubber.text(as_text(intent.get("path")))} for intent in intents]
+    return type(record)(fields)
 
 
 def scrub_text(text: str, limit: int = TEXT_LIMIT) -> str:
-    """Only as much is redacted as could be kept, so a huge text costs no more than a long one."""
-    window = limit + 2 * _MARGIN
-    if len(text) <= window:
-        return cut(redact(text), limit)
-    # The window's edge may split a secret, whose first part no pattern would know: drop that end.
-    return cut(redact(text[:window])[:-_MARGIN] + "…", limit)
+    return Scrubber().text(text, limit)
 
 
-def scrub_paths(paths: list[str], command: str) -> list[str]:
-    """Paths that were taken from a command. One may be a secret that only its place in the command gives away."""
-    if len(command) > 100_000:  # what lies between is a here-document
-        command = f"{command[:50_000]}\n{command[-50_000:]}"
-    if secrets := [secret for secret in secrets_in(command) if len(secret) >= 4][:MAX_ITEMS]:
-        import re
-
-        known = re.compile("|".join(map(re.escape, sorted(secrets, key=len, reverse=True))), re.IGNORECASE)
-        paths = [known.sub(MASK, path) for path in paths]
-    return [scrub_text(path, FIELD_LIMIT) for path in paths]
-
-
-def scrub_input(value: object, name: str = "", depth: int = 0) -> object:
-    if name in _CONTENT:
-        return f"({len(value):,} characters)" if isinstance(value, str) else "(not recorded)"
-    if value is not None and not isinstance(value, bool) and is_secret(name, value if isinstance(value, str) else ""):
-        return MASK
-    if isinstance(value, str):
-        return scrub_text(value, COMMAND_LIMIT if name == "command" and depth == 1 else FIELD_LIMIT)
-    if depth > 2 and (is_object(value) or is_array(value)):
-        return "…"
-    if is_object(value):
-        # Headers and variables also come as {"name": "API_KEY", "value": ...}.
-        pair = {"value": str(value.get("name") or value.get("key") or "")}
-        keys = list(value)[:MAX_ITEMS]
-        return {scrub_text(key, 80): scrub_input(value[key], pair.get(key, key), depth + 1) for key in keys}
-    if is_array(value):
-        items = value[:MAX_ITEMS]
-        flags = [item if isinstance(item, str) and item.startswith("--") and "=" not in item else "" for item in items]
-        return [scrub_input(item, flag, depth + 1) for item, flag in zip(items, ["", *flags], strict=False)]
-    return value
+def scrub_input(value: object, tool: str = "") -> object:
+    return Scrubber(value, tool).input()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-from .reader import Record
+from .record import Record
 
 STATES = ("approval", "question", "waiting", "failed", "denied", "interrupted", "working", "done", "ended")
 NEEDS_YOU = STATES[:6]
@@ -30,6 +30,10 @@ class Session:
     @property
     def tool(self) -> str:
         return self.tools[-1][1] if self.tools else ""
+
+    @property
+    def in_turn(self) -> bool:
+        return not self.turn and self.state not in ("waiting", "ended")
 
     def update(self, record: Record) -> None:
         self.last_heard, self.project = record.time, record.project or self.project
@@ -85,6 +89,8 @@ class Session:
 
     def _follow_tools(self, record: Record) -> None:
         call = (record.call, record.tool)
+        if record.replaces and call in self.tools:
+            self.tools.remove(call)
         if record.event == "PreToolUse" and not (record.stopped and record.detail != "ask"):
             self.tools = [*self.tools[-20:], call]
         elif record.event in ("PostToolUse", "PostToolUseFailure", "PermissionDenied") and call in self.tools:
@@ -127,6 +133,9 @@ class Sessions:
         self._by_key: dict[tuple[str, str], Session] = {}
         for record in records:
             self.update(record)
+
+    def get(self, record: Record) -> Session | None:
+        return self._by_key.get((record.agent, record.session))
 
     def update(self, record: Record) -> Session | None:
         if not (record.agent and record.session):

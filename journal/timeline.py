@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from ..common.folders import is_within
 from ..common.values import as_object, as_text, dig
-from .reader import Record, moment_of
+from .record import Record, moment_of
 from .writer import timestamp
 
 FILE_CHANGE = "FileChange"
@@ -49,6 +49,10 @@ class Turn:
         self.calls: list[ToolCall] = []
         self.running: list[ToolCall] = []
 
+    def forget(self, record: Record) -> None:
+        self.calls = [call for call in self.calls if call.record is not record]
+        self.running = [call for call in self.running if call.record is not record]
+
     def close(self, time: str) -> None:
         for call in self.running:
             call.end = time
@@ -64,6 +68,8 @@ class Timeline:
             if record.event == FILE_CHANGE:
                 changes.append(record)
             else:
+                if record.replaces and (turn := self._open.get((record.agent, record.session))):
+                    turn.forget(record.replaces)
                 self._add(record)
         calls = (
             [call for turn in self.turns for call in turn.calls if call.outcome not in ("stopped", "denied")]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import stat
 import time
 
 from ..common.files import names_in
@@ -14,7 +15,8 @@ VERSION = 1
 SUFFIX = ".jsonl"
 DAY = 86400
 
-_ECHO_WINDOW = 5  # seconds within which a second entry's report of one event is recognised
+# Seconds within which a second entry's report of one event is recognised. Some agents run hooks one after another.
+ECHO_WINDOW = 90
 _TAIL = 1 << 16
 
 
@@ -32,11 +34,18 @@ def append(state: str, record: Object, moment: float) -> bool:
     folder, stamp = folder_in(state), timestamp(moment)
     make_state_folder(state, folder)
     line = dumps({"v": VERSION, "time": stamp} | {key: value for key, value in record.items() if value}) + b"\n"
+    # Readers go by the order of the lines, so a clock that is set back over midnight must not reopen a day.
+    path = f"{folder}/{timestamp(moment + DAY)[:10]}{SUFFIX}"
+    if not os.path.isfile(path):
+        path = f"{folder}/{stamp[:10]}{SUFFIX}"
     # Without O_NONBLOCK, a pipe in the file's place would hold the agent up.
-    file = os.open(f"{folder}/{stamp[:10]}{SUFFIX}", os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK, 0o600)
+    file = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK, 0o600)
     try:
         _lock_briefly(file)
-        size = os.fstat(file).st_size
+        status = os.fstat(file)
+        size = status.st_size
+        if status.st_mode & 0o077 and stat.S_ISREG(status.st_mode) and status.st_uid == os.geteuid():
+            _make_private(file)  # it was copied or restored with a wider mode
         tail = os.pread(file, _TAIL, max(0, size - _TAIL))
         if not _is_echo(record, tail, moment):
             # One write, so parallel hooks cannot tear a line. One that a full disk cut short is closed first.
@@ -44,6 +53,13 @@ def append(state: str, record: Object, moment: float) -> bool:
     finally:
         os.close(file)
     return size == 0
+
+
+def _make_private(file: int) -> None:
+    try:
+        os.fchmod(file, 0o600)
+    except OSError:  # some file systems have no modes
+        pass
 
 
 def _lock_briefly(file: int) -> None:
@@ -59,12 +75,12 @@ def _lock_briefly(file: int) -> None:
 
 
 def _is_echo(record: Object, tail: bytes, moment: float) -> bool:
-    """Whether another entry has just recorded the same event: in another scope, or in a borrowed file."""
+    """Whether another entry has just recorded the very same: in another scope, or in a borrowed file."""
     digest, _, entry = record.get("key", "").partition("-")
     before, found, after = tail.rpartition(f'"key":"{digest}-'.encode())
     if not digest or not found or after.startswith(entry.encode()):
         return False
-    return before.rpartition(b'"time":"')[2][:24].decode(errors="replace") >= timestamp(moment - _ECHO_WINDOW)
+    return before.rpartition(b'"time":"')[2][:24].decode(errors="replace") >= timestamp(moment - ECHO_WINDOW)
 
 
 def prune(state: str, days: int, moment: float) -> None:

@@ -1,0 +1,127 @@
+"""Secrets under a secret's name: assignments, fields and flags. Code that only computes one is left."""
+
+from __future__ import annotations
+
+import re
+
+from .english import is_usual
+from .names import has_hint, is_secret, parts_of
+from .values import VALUE, Span, is_word, is_wordy, looks_random, value_span
+
+_NAME = r"(?<![\w.-])[\w.-]++"
+_ASSIGNED = (
+    r"""(?:\\?["']\]?|\*\*)?(?:: ?[\w\[\]|&' ]{1,30}?(?= = ))?[ \t]*+(?P<sign>:=|=>|[:=](?![=:]))(?:\*\*)?[ \t]*+"""
+    rf"(?:(?i:bearer|basic|token|bot|apikey) ++)?{VALUE}"
+    r"""|>(?P<element>[^<\n]++)</"""
+    r"""|(?:\\?["'],?)?\s++\\?"?value\\?"?(?:: *+|=)\\?["']?(?P<pair>[^"'\n\\]++)|","value":"(?P<tight>[^"\n]++)"""
+)
+_FOLLOWING = rf"""(?:[ \t]++|["'], ?(?=["'][^-]))(?![-<>|=:&]){VALUE}"""
+_EXPRESSION = r"[&*!(]{0,2}+(?P<path>[A-Za-z_$@][\w$]*+(?:(?:\??\.|::|->)[A-Za-z_]\w*+)*+)(?P<next>!?[(\[<]|[,)\]!]|$)"
+_LITERAL = r"""(["'])(?P<secret>[^"'\s\\()\[\]{}]{4,200}+)\1"""
+
+_KEYWORDS = frozenset("await new lambda function async not yield typeof try if require".split())
+_TYPES = frozenset("string str secretstr optional option any number boolean text bytes char varchar object".split())
+_RECEIVERS = frozenset(
+    "self this cls os process env args opts options config cfg conf settings request req res response data user ctx "
+    "props params state form body session var local secrets vars inputs import".split()
+)
+
+
+def assigned_spans(text: str) -> list[Span]:
+    # A harmless name may have a secret one inside its value (`--env=TOKEN=x`), so every name is looked at.
+    spans: list[Span] = []
+    done = 0
+    for name in re.finditer(_NAME, text):
+        if name.start() >= done and has_hint(name[0].lower()):
+            found = _secrets_after(name)
+            spans += found
+            done = found[-1][1] if found else done
+    return spans
+
+
+def _secrets_after(name: re.Match[str]) -> list[Span]:
+    text, limit = name.string, name.end() + 10_000
+    if not is_secret(name[0], "any value 123"):
+        return []
+    match = re.compile(_ASSIGNED).match(text, name.end(), limit)
+    if not match and name[0].startswith("-") and not name[0].startswith(("--no-", "--ask-", "--with-token")):
+        match = re.compile(_FOLLOWING).match(text, name.end(), limit)
+    span = value_span(text, *match.span(match.lastgroup or 0)) if match else None
+    if not match or not span or not is_secret(name[0], text[span[0] : span[1]]):
+        return []
+    start, end = span
+    if text.endswith(("?", "&"), 0, name.start()):  # in a URL's query
+        return [(start, start + len(text[start:end].partition("&")[0]))]
+    is_bare = match.lastgroup == "secret" and not any(quote in text[match.start("secret") : end] for quote in "\"'`")
+    if is_bare and _is_code(name, match):
+        return _literals_in_line(text, start)
+    return [] if is_bare and _is_prose(name[0], match) else [span]
+
+
+def _is_code(name: re.Match[str], match: re.Match[str]) -> bool:
+    """Whether the unquoted value is an expression or a type."""
+    expression = re.match(_EXPRESSION, match["secret"])
+    if not expression or "sign" not in match.re.groupindex or name[0].startswith("--"):
+        return False
+    steps = re.findall(r"\w+", expression["path"])
+    is_named = bool(steps) and all(map(is_wordy, steps))
+    if expression["next"].endswith(("(", "[", "<")):
+        at = match.start("secret") + expression.end()
+        is_method = len(steps) > 1 and steps[-1].islower()  # base64.b64encode
+        return (is_named or is_method) and _opens_arguments(match.string[at : at + 200])
+    if not is_named:
+        return False
+    if len(steps) > 1 and (steps[0].lower() in _RECEIVERS or is_secret(steps[-1], "")):
+        return True
+    # `NAME=word` is how shells and .env files spell a literal.
+    is_tight = match.start("secret") == name.end() + 1
+    if is_tight and name[0].isupper():
+        return False
+    return _is_identifier(name[0], steps, is_listed=bool(expression["next"]), is_tight=is_tight, sign=match["sign"])
+
+
+def _opens_arguments(rest: str) -> bool:
+    """A password may have a bracket in it too, but seldom one that is closed, or that ends its line."""
+    line = rest.partition("\n")[0]
+    return not line.strip() or line[0] in "{[\"'" or any(bracket in line for bracket in ")]>")
+
+
+def _is_identifier(name: str, steps: list[str], is_listed: bool, is_tight: bool, sign: str) -> bool:
+    last = steps[-1]
+    if steps[0] in _KEYWORDS or last.lower() in _TYPES:
+        return True
+    if any(c.isdigit() for c in last):
+        return False
+    if parts_of(last) == parts_of(name.rpartition(".")[2]):  # token=token
+        return is_listed or not is_tight or "pass" not in name.lower()
+    if is_listed:  # an argument or a member, unless the comma is a sentence's
+        return sign != ":" or len(steps) > 1 or not is_word(last) or "pass" not in name.lower()
+    # Settings files are spaced like code, but their values are seldom named like variables.
+    is_variable = len(steps) > 1 or not is_word(last)
+    return not is_tight and sign != ":" and is_variable and (is_secret(last, "") or "pass" not in name.lower())
+
+
+def _literals_in_line(text: str, start: int) -> list[Span]:
+    """A secret that an expression only wraps or falls back on: `SecretStr("…")`, `getenv("TOKEN", "…")`."""
+    line = text[start : start + 300].partition("\n")[0].partition(";")[0]
+    spans: list[Span] = []
+    for literal in re.finditer(_LITERAL, line):
+        before = line[: literal.start()].rstrip()
+        is_default = before.endswith((" or", "||", "??")) or (before.endswith(",") and "env" in before.lower())
+        span = value_span(text, start + literal.start("secret"), start + literal.end("secret"))
+        if span and (is_default or looks_random(literal["secret"])):
+            spans.append(span)
+    return spans
+
+
+def _is_prose(name: str, match: re.Match[str]) -> bool:
+    """A heading and its sentence (`Token: expires daily`), or a flag that is talked about."""
+    value = match["secret"].rstrip(".,:)*")
+    if match.groupdict().get("sign", ":") != ":":
+        return False
+    if not any(c.isalnum() for c in value):  # a bullet, a tick, or the start of a YAML block
+        return len(value) <= 2
+    goes_on = re.compile(r" [A-Za-z(]").match(match.string, match.end()) is not None
+    if name.startswith("-") or "pass" in name.lower() or "pw" in name.lower():
+        return goes_on and is_usual(value)
+    return (is_usual(value) and not value.isupper()) or (goes_on and is_word(value))

@@ -1,0 +1,264 @@
+"""Secrets that are known by their role: they are passed or fed to a command that stores one or logs in with one."""
+
+from __future__ import annotations
+
+import re
+from itertools import pairwise
+
+from .english import FUNCTION_WORDS, is_usual
+from .names import is_secret, labels_a_secret, parts_of
+from .pipelines import Command, Word, commands_in
+from .roles import LOGINS, ROLES, fits, may_hold_role
+from .values import Span, is_stand_in, is_word, looks_random
+
+MAX_DEPTH = 3  # of commands within quotes, substitutions and here-documents
+MAX_WORDS = 60  # that are looked at after a program's name
+
+_NOUNS = frozenset("secret secrets password passwd credential credentials token apikey".split())
+_VERBS = frozenset("set put create add store insert update write import edit reset change bulk save encrypt".split())
+_SETTERS = frozenset("set setx setenv config configure config:set env ENV add put write".split())
+_TYPISTS = frozenset(("fill", "type"))
+_PRINTERS = frozenset(("echo", "printf", "print", "yes", "Write-Output"))
+_STORING = "< = * --value --body -b --secret-string --secret-binary --string-value --data --plaintext --from-literal%"
+_LOGGING_IN = "< * -p -k -t"
+_VALUE_FLAGS = frozenset("-u -U -n -l -R -e -a -h -H -r -s -o -c -f -C".split())
+_SWITCHES = frozenset("--global --local --system --secret --force --stdin --plaintext --yes --add --user".split())
+_TEXT_FILES = ("", "txt", "key", "pem", "secret", "token", "pass", "pw", "password")
+
+
+def passed_spans(text: str) -> list[Span]:
+    finder = _Finder(text)
+    finder.search(0, len(text), 0)
+    return finder.spans + finder.assignments()
+
+
+class _Finder:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.spans: list[Span] = []
+        self.variables: set[str] = set()  # that stood where a secret belongs
+        self.drained: set[Command] = set()
+
+    def search(self, start: int, end: int, depth: int) -> None:
+        for command in commands_in(self.text, start, end):
+            line = " ".join([*(word.text for word in command.words), *command.outputs])
+            inner = list(command.input)
+            if may_hold_role(line.lower()):
+                self._examine(command)
+                inner += [(word.start, word.end) for word in command.words if " " in word.text]
+            if depth < MAX_DEPTH:
+                self._search_within(inner, depth + 1)
+
+    def _search_within(self, spans: list[Span], depth: int) -> None:
+        for start, end in spans:
+            spelt = self.text[start:end]
+            if may_hold_role(spelt.lower()):
+                wrapping = re.match(r"""[\w=:-]*+(?:"?[$<]\(|["'])""", spelt)
+                if wrapping:
+                    start, end = start + wrapping.end(), end - 1
+                self.search(start, end, depth)
+
+    def assignments(self) -> list[Span]:
+        """`P=hunter2; echo $P | chpasswd`"""
+        if not self.variables:
+            return []
+        found = re.finditer(r"""(?<![\w-])(\w++)=(?:"([^"\n]++)"|'([^'\n]++)'|([^\s;&|"'`]++))""", self.text)
+        spans = [match.span(match.lastindex or 0) for match in found if match[1] in self.variables]
+        return [(start, end) for start, end in spans if not is_stand_in(self.text[start:end])]
+
+    def _examine(self, command: Command) -> None:
+        if _reads_a_secret(command):
+            self._take_input(command)
+        is_prose = any(self.text[word.start : word.end] in FUNCTION_WORDS for word in command.words[:MAX_WORDS])
+        for arguments, places in _roles_of(command.words):
+            for place in places:
+                if place == "<":
+                    self._take_input(command)
+                else:
+                    self._take_arguments(_at(place, arguments, self.text), is_prose)
+
+    def _take_arguments(self, spans: list[Span], is_prose: bool) -> None:
+        for start, end in spans:
+            # In a sentence, the words after a command are not its arguments.
+            if not (is_prose and _is_plain(self.text[start:end].rstrip(".,:"))):
+                self._take(start, end)
+
+    def _take_input(self, command: Command) -> None:
+        waiting = [command]
+        while waiting:
+            source = waiting.pop()
+            if source not in self.drained:
+                self.drained.add(source)
+                waiting += source.feeders
+                for span in source.input:
+                    self._take(*span)
+                if source is not command or source.outputs:
+                    self._take_printed(source)
+
+    def _take_printed(self, command: Command) -> None:
+        names = [word.text.rpartition("/")[2] for word in command.words]
+        at = next((index for index, name in enumerate(names) if name in _PRINTERS), len(names))
+        words = [word for word in command.words[at + 1 :] if word.text not in ("-n", "-e", "-en", "-ne", "--")]
+        if len(words) > 1 and names[at] == "printf" and "%" in words[0].text:
+            del words[0]
+        for word in words:
+            self._take(word.start, word.end)
+
+    def _take(self, start: int, end: int) -> None:
+        spelt = self.text[start:end]
+        opening = re.match(r"""\$?'|\\?"|""", spelt)
+        start += opening.end() if opening else 0
+        value = self.text[start:end].removesuffix('\\"').rstrip("\"'")
+        if value.startswith(("$(", "<(")):
+            for inner in commands_in(self.text, start + 2, start + len(value) - 1)[:1]:
+                self._take_printed(inner)
+            return
+        self.variables.update(re.findall(r"\$\{?(\w++)", value))
+        only_variables = re.fullmatch(r"(?:[\w.-]{1,40}+:)?(?:\$\{?[A-Z_]++\}?|\\n|\s)++", value)
+        if len(value) > 1 and not is_stand_in(value) and not only_variables:
+            self.spans.append((start, start + len(value)))
+
+
+def _is_plain(value: str) -> bool:
+    return is_word(value) or is_usual(value) or len(value) < 4
+
+
+def _reads_a_secret(command: Command) -> bool:
+    """Whether an option says that a secret comes as input, or what it writes goes to a file that is named for one."""
+    words = [word.text for word in command.words]
+    if words[0] == "sudo" and any(fits("-S|-kS|-Sk|-Sv|--stdin", word) for word in words[1:4]):
+        return True
+    for word, following in zip(words, [*words[1:], ""], strict=True):
+        flag, _, value = word.partition("=")
+        from_input = "stdin" in word or (value or following) in ("-", "0", "stdin", "/dev/stdin", "fd:0")
+        if flag.startswith("-") and (flag.startswith("--with-") or from_input) and labels_a_secret(flag):
+            return True
+    files = command.outputs + (words[words.index("tee") + 1 :] if "tee" in words else [])
+    return any(map(_is_secret_file, files))
+
+
+def _is_secret_file(path: str) -> bool:
+    folder, _, name = path.rpartition("/")
+    stem, _, ending = name.lstrip(".").partition(".")
+    if ending not in _TEXT_FILES or name in (".pgpass", ".git-credentials", "credentials"):  # read line by line
+        return False
+    is_named = is_secret(f"{stem}_{ending}".removesuffix("_txt"), "") or stem in ("pass", "pw", "key", "pgpass")
+    return is_named or folder.endswith("secrets")
+
+
+def _roles_of(words: list[Word]) -> list[tuple[list[Word], list[str]]]:
+    """The arguments and the places of secrets, for each role. A program may stand behind any wrapper."""
+    roles: list[tuple[list[Word], list[str]]] = []
+    seen: set[str] = set()
+    for index, word in enumerate(words[: 4 * MAX_WORDS]):
+        if word.text in seen or len(word.text) > 200 or " " in word.text:
+            continue
+        seen.add(word.text)
+        arguments = words[index + 1 : index + MAX_WORDS]
+        for needed, places in ROLES.get(word.text.rpartition("/")[2].lower(), ()):
+            if (rest := _after(needed, arguments)) is not None:
+                roles.append((rest, places))
+        roles += _spelt_out(words[index - 1].text if index else "", word.text, arguments)
+    return roles
+
+
+def _after(needed: list[str], arguments: list[Word]) -> list[Word] | None:
+    """The arguments that follow a subcommand, or None if that is not the one."""
+    texts = [word.text for word in arguments]
+    start = 0
+    for pattern in needed:
+        at = next((index for index, text in enumerate(texts) if fits(pattern, text)), None)
+        if at is None:
+            return None
+        if not pattern.startswith("--"):  # those may stand anywhere
+            start = max(start, at + 1)
+    end = texts.index("ssh") if "ssh" in texts else len(texts)  # sshpass, whose -p is not that of ssh
+    return arguments[start:end]
+
+
+def _spelt_out(before: str, word: str, arguments: list[Word]) -> list[tuple[list[Word], list[str]]]:
+    """Roles that any program's own words tell: `login`, `secret set`, `create-secret`, `config set token`."""
+    if word.startswith("-") or "/" in word or "." in word:
+        return []
+    if before and word.rpartition(":")[2] in LOGINS:
+        return [(arguments, _LOGGING_IN.split())]
+    parts = parts_of(word)
+    nearby = {*parts, *parts_of(before[:40])}
+    is_version = before == "versions" and word == "add"
+    if before and not _VERBS.isdisjoint(parts) and (is_version or not _NOUNS.isdisjoint(nearby)):
+        return [(arguments, [*_STORING.split(), "value"])]
+    if before in _VERBS and word in _NOUNS:
+        return [(arguments, _STORING.split())]
+    if word in _SETTERS or word.lower() == "set" or word in _TYPISTS:
+        return _setting(word, arguments)
+    return []
+
+
+def _setting(verb: str, arguments: list[Word]) -> list[tuple[list[Word], list[str]]]:
+    """`set NAME VALUE`, where the name is a secret's."""
+    operands = [word for word in arguments if not word.text.startswith("-")][:3]
+    for name, following in zip(operands[:2], [*operands[1:], None], strict=False):
+        if verb in _TYPISTS:
+            is_named = not is_word(name.text) and labels_a_secret(name.text)
+        else:
+            is_named = "=" not in name.text and is_secret(name.text, following.text if following else "")
+        if is_named and following and not is_usual(following.text):
+            return [([following], ["<", "1"])]
+        if is_named:
+            return [([], ["<"])]
+    return []
+
+
+def _at(place: str, arguments: list[Word], text: str) -> list[Span]:
+    """The arguments in a place, as roles.py spells it."""
+    if place[0] == "-" or place.endswith("+"):
+        return _option_values(place, arguments, text)
+    if place.endswith(">"):
+        pairs = pairwise(arguments)
+        return [(word.start, word.end) for name, word in pairs if name.text.lower() == place[:-1]]
+    operands = _operands(arguments)
+    if place in ("=", "/"):
+        return [span for word in operands if (span := _behind(place, word.start, word.end, text))]
+    return [(word.start, word.end) for word in _secret_operands(place, operands)]
+
+
+def _secret_operands(place: str, operands: list[Word]) -> list[Word]:
+    operands = [word for word in operands if not re.match(r"[\w.-]++=[^=]", word.text)]
+    found = [word for word in operands if looks_random(word.text) and "/" not in word.text[:12]]
+    if place == "value":  # after a name, unless it is a file's or a stage's
+        return [word for word in operands[1:2] if not _is_plain(word.text) and not re.search(r"[/.]", word.text)]
+    if place.isdigit() and len(operands) >= int(place) and not is_usual(operands[-1].text):
+        found.append(operands[-1])
+    return found
+
+
+def _operands(arguments: list[Word]) -> list[Word]:
+    operands: list[Word] = []
+    before = ""
+    for word in arguments:
+        is_long = before.startswith("--") and "=" not in before and before not in _SWITCHES and before != "--"
+        if not word.text.startswith("-") and not is_long and before not in _VALUE_FLAGS:
+            operands.append(word)
+        before = word.text
+    return operands
+
+
+def _option_values(place: str, arguments: list[Word], text: str) -> list[Span]:
+    flag = place.rstrip("+%")
+    spans: list[Span] = []
+    for word, following in zip(arguments, [*arguments[1:], None], strict=False):
+        if word.text == flag:
+            if following and not place.endswith("+") and not following.text.startswith("-"):
+                spans.append((following.start, following.end))
+        elif word.text.startswith(flag + "=") or (word.text.startswith(flag) and flag[1] != "-"):
+            start = text.index(flag, word.start) + len(flag)
+            spans.append((start + 1 if text[start] == "=" else start, word.end))
+    if place.endswith("%"):
+        return [span for start, end in spans if (span := _behind("%:,=", start, end, text))]
+    return [(start, end) for start, end in spans if not re.fullmatch(r"\d++:\d++", text[start:end])]  # ports
+
+
+def _behind(signs: str, start: int, end: int, text: str) -> Span | None:
+    """What follows the first of the signs, unless it names a file to read."""
+    at = next((index for index in range(start, end) if text[index] in signs), None)
+    return None if at is None or text.startswith("@", at + 1) else (at + 1, end)

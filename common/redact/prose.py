@@ -1,0 +1,129 @@
+"""Secrets that a sentence gives away: "the password is …", "use the token …", "log in as bob / …"."""
+
+from __future__ import annotations
+
+import re
+
+from .english import FUNCTION_WORDS, is_usual
+from .values import Span, is_stand_in, is_word, is_wordy, looks_random
+
+_VALUE = r"""\*{0,2}+(?:(?P<quote>["'`“‘])(?P<quoted>[^\n"`”’]{1,200}?)["'`”’](?!\w)|(?P<bare>[^\s"`]{1,200}+))"""
+_PASSWORD = r"pass(?:word|phrase|code|wd)|pwd?|pin(?: code)?"
+_OTHER = r"token|secret|key|credentials?|creds|pass"
+_OF = r"(?: (?:for|of|to|on|in) (?:[^\s,;]{1,60}+ ){0,4}?[^\s,;]{1,60}?)?"
+_LINK = (
+    r"(?: (?:is|was|are|should be|will be|has been|->)(?: now| still| just)?(?: (?:re)?set to| changed to)?:?"
+    r"| to|'s|(?<!password)(?<!passwd):)"  # `password: …` is an assignment
+)
+
+# Each follows the hints of which one must occur.
+_PATTERNS = (
+    (
+        "pass pw pin token secret key cred",
+        rf"(?i)(?<![\w/.$-])(?:(?P<password>{_PASSWORD})|{_OTHER})\*{{0,2}}+(?:{_OF}(?P<link>{_LINK}))?+"
+        rf"(?=(?: ++|(?<=:)\s{{1,4}}+){_VALUE})",
+    ),
+    ("pass", rf"(?i)(?<![\w/.$-])(?P<password>pass(?:word|phrase|code))(?=:?\n{{1,2}}+ {{0,8}}+{_VALUE}(?:\n|\Z))"),
+    (
+        "as_the_ as_my_ as_pass is_the_ is_my_ for_the_pass",
+        rf"(?i)(?<!\S){_VALUE} (?:as|is|for) (?:the |my )?(?:\w{{1,20}}+ )?"
+        rf"(?:(?P<password>{_PASSWORD})|token|key|secret)(?![\w-])",
+    ),
+    (
+        "log_in login sign_in cred",
+        r"(?i)\b(?:(?:log|sign) ?in(?: to \S{1,60}+)?(?: with| as| using| is|:)|cred(?:ential)?s(?: are)?:?) "
+        rf"""[`"']?[\w.@+-]{{1,60}}+[`"']?(?P<password> / |/|:(?!//)| and ){_VALUE}""",
+    ),
+    (
+        "passwort kennwort contraseña senha passe wachtwoord пароль 密码 密碼 パスワード 비밀번호",
+        r"(?i)(?P<password>passwort|kennwort|contraseña|senha|mot de passe|wachtwoord|пароль"
+        r"|密[码碼]|パスワード|비밀번호)"
+        r"(?: (?:ist|lautet|est?|é|is)\b|[是为為は는])? ?[:：—]? ?[`\"'「]?(?P<bare>[!#-&(-_a-~]{4,200}+)",
+    ),
+)
+_PHRASE = r"[a-z]{2,20}+(?: [a-z]{2,20}+){2,23}+(?=[.,;\n]|\Z)"
+
+
+def told_spans(text: str, lowered: str) -> list[Span]:
+    spans: list[Span] = []
+    for hints, pattern in _PATTERNS:
+        if any(hint.replace("_", " ") in lowered for hint in hints.split()):
+            spans += filter(None, map(_told, re.finditer(pattern, text)))
+    return spans
+
+
+def _told(match: re.Match[str]) -> Span | None:
+    found = match.groupdict()
+    if (found["password"] or "").lower().startswith("pin") and not (found["bare"] or found["quoted"])[:4].isdigit():
+        return None
+    if found.get("quoted"):
+        return match.span("quoted") if _is_quoted_secret(match) else None
+    return _bare_secret(match)
+
+
+def _bare_secret(match: re.Match[str]) -> Span | None:
+    found = match.groupdict()
+    start, value = match.start("bare"), found["bare"].rstrip(".,;:?)*'")
+    if is_stand_in(value) or _is_code_or_place(value):
+        return None
+    if not found["password"]:
+        return (start, start + len(value)) if _is_token(value) else None
+    if found.get("link") and (phrase := _phrase_at(match.string, start)):
+        return phrase
+    word = value.rstrip("!")
+    if is_usual(word) or len(word) < 4 or not any(c.isalnum() for c in word):
+        return None
+    is_plain = all(map(is_word, re.split(r"[-_/.]", word)))
+    if is_plain and not _is_named_outright(match, start + len(value)):
+        return None
+    return start, start + len(value)
+
+
+def _is_quoted_secret(match: re.Match[str]) -> bool:
+    value = match["quoted"]
+    if is_stand_in(value) or _is_code_or_place(value) or value != value.strip():
+        return False
+    if not match["password"]:
+        return _is_token(value)
+    return not is_usual(value) or bool(match.groupdict().get("link"))
+
+
+def _is_token(value: str) -> bool:
+    """Keys and tokens are also those of maps and parsers, so theirs has to look like a secret."""
+    has_digit = any(c.isdigit() for c in value)
+    return looks_random(value) and (has_digit or value.isalpha()) and not any(c in value for c in "(=[{")
+
+
+def _is_code_or_place(value: str) -> bool:
+    if value.startswith(("/", "~/", "./", "--", ".env", "(")) or "://" in value or value.endswith(("(", "()")):
+        return True
+    called = re.match(r"([A-Za-z_][\w.]*+)[(\[]", value)
+    if called and is_wordy(called[1]):
+        return True
+    name, equals, _ = value.partition("=")
+    if name.isupper() and "_" in name and is_wordy(name):  # a variable's name
+        return True
+    return bool(equals) and name.isalpha() and name.islower()
+
+
+def _is_named_outright(match: re.Match[str], end: int) -> bool:
+    """Whether the sentence leaves room for no other reading than that this plain word is the password."""
+    text = match.string
+    if "link" not in match.re.groupindex or match["password"].lower() == "pwd":
+        return False
+    after = text[end : end + 20].partition("\n")[0]
+    if after.startswith(" ") and after.strip() and after.split()[0].lower() not in FUNCTION_WORDS:
+        return False
+    before = text[max(0, match.start() - 40) : match.start()].lower()
+    if match["link"] == " to":
+        return bool(re.search(r"\b(?:set|reset|changed?|updated?) ", before)) and after[:1] != " "
+    return bool(match["link"]) or bool(re.search(r"\b(?:use|using|with|try|enter|and)(?: the)? $", before))
+
+
+def _phrase_at(text: str, start: int) -> Span | None:
+    """A passphrase of plain words: a run of them that no grammar holds together."""
+    phrase = re.compile(_PHRASE).match(text, start)
+    words = phrase[0].split() if phrase else []
+    if phrase and FUNCTION_WORDS.isdisjoint(words) and sum(1 for word in words if not is_usual(word)) >= 3:
+        return phrase.span()
+    return None
