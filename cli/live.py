@@ -18,14 +18,14 @@ import termios
 import time
 import tty
 from argparse import ArgumentParser, Namespace
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from contextlib import ExitStack, contextmanager, suppress
 
 from ..common.errors import Refusal
 from ..common.folders import make_state_folder
 from ..common.machine import Machine
 from ..guard.desk import Desk, open_desk
-from ..journal.reader import Journal
+from ..journal.reader import Journal, Record
 from ..journal.sessions import RECENT
 from ..journal.watching import observing
 from ..journal.writer import timestamp
@@ -66,11 +66,11 @@ def run(args: Namespace) -> int:
 
 def _loop(dashboard: Dashboard, journal: Journal, desk: Desk | None, wake: int) -> None:
     keyboard, deaf_until = sys.stdin.fileno(), 0.0
+    since = timestamp(time.time() - RECENT)
+    journal.skip_days_before(since)
+    _take_in(journal.read(since), dashboard, None)
     while True:
-        for record in journal.read(timestamp(time.time() - RECENT)):
-            dashboard.add(record)
-            if desk:
-                desk.notice(record)
+        _take_in(journal.news(), dashboard, desk)
         cards, shown = desk.cards if desk else [], dashboard.card
         dashboard.draw(cards)
         if dashboard.card is not shown:
@@ -82,15 +82,27 @@ def _loop(dashboard: Dashboard, journal: Journal, desk: Desk | None, wake: int) 
         key = os.read(keyboard, 1024) if keyboard in ready else None  # pasted text is longer than any key
         if key in (b"", b"q", b"\x04"):
             return
-        if key in (b"y", b"n") and desk and dashboard.card and time.monotonic() >= deaf_until:
-            if not dashboard.hidden and (key == b"n" or dashboard.read_to_end):
-                desk.answer(dashboard.card, allow=key == b"y")
-        elif key == b"s" and desk and dashboard.card:
-            desk.drop(dashboard.card)
-        elif key:
-            dashboard.press(key)
+        if key:
+            _press(key, dashboard, desk, deaf=time.monotonic() < deaf_until)
         if desk:
             desk.attend(ready)
+
+
+def _take_in(records: Iterable[Record], dashboard: Dashboard, desk: Desk | None) -> None:
+    for record in records:
+        dashboard.add(record)
+        if desk:
+            desk.notice(record)
+
+
+def _press(key: bytes, dashboard: Dashboard, desk: Desk | None, deaf: bool) -> None:
+    if key in (b"y", b"n") and desk and dashboard.card and not deaf:
+        if not dashboard.hidden and (key == b"n" or dashboard.read_to_end):
+            desk.answer(dashboard.card, allow=key == b"y")
+    elif key == b"s" and desk and dashboard.card:
+        desk.answer(dashboard.card, allow=None)
+    else:
+        dashboard.press(key)
 
 
 @contextmanager
