@@ -1,5 +1,6 @@
 """Wait until an agent's turn ends, and print the state that it ended in.
 
+If several sessions are in a turn, it waits for all of them.
 Exits 1 if that is not one of the given states, or if the time runs out.
 
 Examples:
@@ -12,18 +13,18 @@ from __future__ import annotations
 import os
 import time
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 from ..common.folders import state_folder
-from ..common.text import suggest
+from ..common.text import listing, suggest
 from ..journal.reader import Journal, Record
-from ..journal.sessions import RECENT, STATES, Session, Sessions
+from ..journal.sessions import RECENT, STATES, Session
+from ..journal.waiting import Waiter
 from ..journal.writer import timestamp
 from . import output, views
 
 POLL = 0.05  # seconds
-STRAGGLERS = 1
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -33,38 +34,43 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    began = time.time()
-    journal, sessions = Journal(state_folder(os.environ)), Sessions()
-    launched, is_project = timestamp(began - time.process_time() - POLL), cache(views.is_project)
-    turns: dict[Session, int] = {}
+    began, is_project = time.monotonic(), cache(views.is_project)
 
-    def updates() -> Iterator[tuple[Record, Session]]:
-        for record in journal.read(timestamp(time.time() - RECENT)):
-            session = sessions.update(record)
-            if session and session.id.startswith(args.session) and is_project(session.project, args.project):
-                yield record, session
+    def fits(session: Session) -> bool:
+        return session.id.startswith(args.session) and is_project(session.project, args.project)
 
-    def finish(session: Session, turn_ended: bool) -> int:
-        if turn_ended and session.turn == "ended":  # how the turn ended may be reported just after the session's end
-            time.sleep(STRAGGLERS)
-            list(updates())
-        state = session.turn if turn_ended and session.state not in args.states else session.state
-        output.say(state)
-        return int(bool(args.states) and state not in args.states)
-
+    journal, waiter = Journal(state_folder(os.environ)), Waiter(args.states, fits, named=bool(args.session))
+    since, launched = timestamp(time.time() - RECENT), timestamp(time.time() - time.process_time())
+    journal.skip_days_before(since)
+    news: list[Record] = []
+    waiter.begin(_before_launch(journal.read(since), launched, news), time.time())
     while True:
-        for record, session in updates():
-            ended, turns[session] = session.turns_ended > turns.get(session, 0), session.turns_ended
-            if record.time >= launched and (ended or session.state in args.states):
-                return finish(session, ended)
-        # A session that was named may be past its turn already. Of any other, the next turn is meant.
-        for session in turns if args.session else ():
-            if session.turn or session.state in args.states:
-                return finish(session, bool(session.turn))
-        if args.timeout is not None and time.time() - began >= args.timeout:
-            output.error(f"no turn ended within {args.timeout:g} seconds")
+        for record in news:
+            waiter.add(record)
+        elapsed = time.monotonic() - began
+        if outcome := waiter.outcome(time.time(), elapsed):
+            output.say(outcome.state)
+            return 0 if outcome.wanted else 1
+        if args.timeout is not None and elapsed >= args.timeout:
+            output.error(_still_missing(waiter, args.timeout))
             return 1
         time.sleep(POLL)
+        news = journal.news()
+
+
+def _before_launch(records: Iterable[Record], launched: str, later: list[Record]) -> Iterator[Record]:
+    """Leaves in `later` the last records, if they were written while Python was starting."""
+    for record in records:
+        later.append(record)
+        if record.time <= launched or record.time > timestamp(time.time()):  # the clock may have been set back
+            yield from later
+            later.clear()
+
+
+def _still_missing(waiter: Waiter, timeout: float) -> str:
+    if working := [f"{session.id[:13]} ({session.state})" for session in waiter.working]:
+        return f"the turn of {listing(working)} did not end within {timeout:g} seconds"
+    return f"no turn ended within {timeout:g} seconds"
 
 
 def _state(text: str) -> str:
