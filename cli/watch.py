@@ -45,6 +45,7 @@ def run(args: Namespace) -> int:
             roots,
             report=lambda kind, path: tell(f"{kind:<9}{machine.show(path)}"),
             ready=lambda: tell(f"Watching {listing(map(machine.show, roots))}. Ctrl-C stops."),
+            warn=output.error,
         )
     return 0
 

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import os
 import queue
-import subprocess
 import time
-from collections.abc import Callable, Generator, Iterable
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager
 
 from watchdog.events import (
@@ -23,10 +22,11 @@ from watchdog.events import (
 from watchdog.observers import Observer
 
 from ..common.errors import Refusal
-from ..common.folders import is_within, project_root
+from ..common.folders import is_within
 from ..common.machine import Machine
 from ..common.redact import redact
 from . import writer
+from .ignoring import Ignores
 from .timeline import FILE_CHANGE
 
 BATCH = 0.1  # seconds; saving a file raises several events, and git is asked once for all of them
@@ -65,12 +65,18 @@ def observing(folders: Iterable[str], notify: Callable[[FileSystemEvent], object
 
 
 def record_changes(
-    machine: Machine, workspace: str, roots: list[str], report: Callable[[str, str], None], ready: Callable[[], None]
+    machine: Machine,
+    workspace: str,
+    roots: list[str],
+    report: Callable[[str, str], None],
+    ready: Callable[[], None],
+    warn: Callable[[str], None],
 ) -> None:
     """Journals which files change under the roots, never what is in them, until it is interrupted."""
     events: queue.SimpleQueue[tuple[float, FileSystemEvent]] = queue.SimpleQueue()
     state = os.path.realpath(machine.state)
     with observing(roots, lambda event: events.put((time.time(), event))):
+        ignores = Ignores(machine, roots, warn)
         ready()
         while True:
             batch = [events.get()]
@@ -78,25 +84,30 @@ def record_changes(
                 time.sleep(BATCH)
             finally:  # what was seen before Ctrl-C is still recorded
                 batch += [events.get() for _ in range(events.qsize())]
-                changes = {
-                    p: c for p, c in _changes(batch).items() if "/.git/" not in f"{p}/" and not is_within(p, state)
-                }
-                ignored = _ignored_by_git(changes, machine)
-                for path, (moment, kind) in changes.items():
-                    if path not in ignored:
-                        record = {"event": FILE_CHANGE, "project": workspace, "path": redact(path), "detail": kind}
-                        writer.append(state, record, moment)
-                        report(kind, path)
+                for path, moment, kind in _worth_recording(_changes(batch), ignores, state):
+                    record = {"event": FILE_CHANGE, "project": workspace, "path": path, "detail": kind}
+                    writer.append(state, record, moment)
+                    report(kind, path)
+
+
+def _worth_recording(
+    changes: dict[str, tuple[float, str]], ignores: Ignores, state: str
+) -> Iterator[tuple[str, float, str]]:
+    paths = [path for path in changes if "/.git/" not in f"{path}/" and not is_within(path, state)]
+    ignored = ignores.among(paths)
+    for path in paths:
+        if path not in ignored:
+            yield redact(path.removesuffix("/")), *changes[path]
 
 
 def _changes(batch: list[tuple[float, FileSystemEvent]]) -> dict[str, tuple[float, str]]:
-    """What became of each file, and when it was first touched."""
+    """What became of each file, and when it was first touched. A folder's path ends in a slash."""
     changes: dict[str, tuple[float, str]] = {}
     for moment, event in batch:
         # Of a folder that is moved out of sight, this is all that we hear.
         if event.is_directory and event.event_type != "deleted":
             continue
-        source = os.fsdecode(event.src_path)
+        source = os.fsdecode(event.src_path) + ("/" if event.is_directory else "")
         steps = [(source, event.event_type)]
         if event.event_type == "moved":  # editors save by renaming a temporary file over the old one
             saved = changes.get(source, (0, ""))[1] == "created"
@@ -106,18 +117,3 @@ def _changes(batch: list[tuple[float, FileSystemEvent]]) -> dict[str, tuple[floa
             if path and (net := _NET_CHANGE.get((was, kind), kind)):
                 changes[path] = first, net
     return changes
-
-
-def _ignored_by_git(paths: Iterable[str], machine: Machine) -> set[str]:
-    by_repository: dict[str, list[str]] = {}
-    for path in paths:
-        by_repository.setdefault(project_root(os.path.dirname(path), ""), []).append(path)
-    ignored: set[str] = set()
-    git = machine.which("git")
-    for root, inside in by_repository.items():
-        if git and os.path.exists(f"{root}/.git"):
-            # A repository's own settings could name a program for fsmonitor, which git would run.
-            command = [git, "-c", "core.fsmonitor=false", "-C", root, "check-ignore", "--stdin", "-z"]
-            answer = subprocess.run(command, input=os.fsencode("\0".join(inside)), capture_output=True, env=machine.env)
-            ignored.update(os.fsdecode(answer.stdout).split("\0"))
-    return ignored
