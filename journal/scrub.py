@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..common.redact import MASK, Span, is_secret, masked, secret_spans
-from ..common.redact.names import labels_a_secret
+from ..common.redact.names import labels_a_secret, parts_of
 from ..common.text import cut
 from ..common.values import Object, as_array, as_object, as_text, is_array, is_object
 
@@ -24,9 +24,10 @@ _CONTENT = ("content", "file_text", "old_string", "new_string", "old_str", "new_
 # In {"element": "Password field", "text": …}, a field of the first kind says what one of the second holds.
 _LABELS = frozenset(
     "name key label element selector locator target field type placeholder id ref title description role xpath css "
-    "autocomplete fieldname inputtype purpose prompt".split()
+    "autocomplete purpose prompt".split()
 )
 _ENTRIES = frozenset("value values text input keys data string answer val chars".split())
+_SHORT_NAMES = ("pin", "otp", "cvv", "pass", "pwd", "pw")  # too common in text, but plain enough as a field's name
 
 
 class Scrubber:
@@ -110,14 +111,13 @@ class Scrubber:
         keys = list(fields)[:MAX_ITEMS]
         if arguments := as_array(fields.get("args")):
             self._learn_arguments([fields.get("command"), *arguments])
-        has_entry = any(key.lower() in _ENTRIES for key in keys)
-        holds_secret = has_entry and (_is_labelled(fields) or labels_a_secret(self._tool))
+        entries = [key for key in keys if _last_word(key) in _ENTRIES]
+        if entries and not (_is_labelled(fields) or labels_a_secret(self._tool)):
+            entries = []
         scrubbed: Object = {}
         for key in keys:
-            if (holds_secret and key.lower() in _ENTRIES) or (
-                key.lower() in ("pin", "otp", "cvv", "pass", "pwd", "pw")
-            ):
-                scrubbed[key] = self._hide(fields[key])
+            if key in entries or key.lower() in _SHORT_NAMES:
+                scrubbed[self.text(key, 80)] = self._hide(fields[key])
             else:
                 scrubbed[self.text(key, 80)] = self._value(fields[key], key, depth + 1)
         return scrubbed
@@ -146,11 +146,16 @@ def _size_of(content: object) -> str:
     return f"({len(content):,} characters)"
 
 
+def _last_word(key: str) -> str:
+    """`fieldValue` and `input_value` are values."""
+    return "".join(parts_of(key[-40:])[-1:])
+
+
 def _is_labelled(fields: Object) -> bool:
     if any(fields.get(key) is True for key in ("secret", "sensitive", "secure", "masked", "is_secret", "isPassword")):
         return True
-    for key, value in fields.items():
-        if key.lower().replace("_", "") in _LABELS:
+    for key, value in list(fields.items())[:MAX_ITEMS]:
+        if _last_word(key) in _LABELS:
             labels = list(value.values()) if is_object(value) else [value]
             if any(labels_a_secret(label) or is_secret(label, "") for label in map(as_text, labels[:MAX_ITEMS])):
                 return True

@@ -69,6 +69,16 @@ printf 'machine h\nlogin u\npassword §\n' > ~/.netrc
 echo 'db:5432:*:bob:§' >> ~/.pgpass
 page.getByLabel('Password').fill('§')
 await page.fill('#password', '§')
+netlify env:set SENDGRID_KEY §
+kubectl patch secret db -p '{"stringData":{"url":"§"}}'
+composer config --global http-basic.repo.example.com bob §
+bundle config set gems.example.com bob:§
+psql -c "\password bob" <<< §
+redis-cli ACL SETUSER bob on '>§' allkeys
+User.objects.create_superuser('a', 'a@example.com', '§')
+samba-tool user create bob §
+echo § | realm join -U admin corp.example.com
+echo -n 'bob:§' | base64
 token = "§"
 TOKEN=§
 password = os.getenv("DB_PASSWORD", "§")
@@ -81,6 +91,8 @@ DOCUMENTS = [
     "ssh box <<EOF\necho § | docker login --password-stdin\nEOF",
     "echo § |\n  gh secret set \\\n  NAME",
     "kubectl apply -f - <<EOF\nkind: Secret\nstringData:\n  url: §\nEOF",
+    "ftp -n host <<EOF\nuser bob §\nEOF",
+    "| User | Password |\n|---|---|\n| admin | `§` |",
     "env:\n- name: DB_PASSWORD\n  value: §",
 ]
 SENTENCES = [
@@ -90,6 +102,8 @@ SENTENCES = [
     "I set the admin password to §.",
     "log in as bob with password §, then look",
     "login with admin / §",
+    "change the password from § to something longer",
+    "change the password from 0ldOne99 to §",
     "use § as the password",
     "Don't worry, I've run `vault login §` and it's fine.",
     "Das Passwort ist §",
@@ -118,6 +132,8 @@ const secret = process.env.JWT_SECRET;
 user, password = self._split(url)
 api_key = os.environ.get("OPENAI_API_KEY")
 self.password = password
+auth = base64.b64encode(pair)
+git commit -m 'add user model'
 sort_key = "name"
 { password: hashedPassword, token: user.token }
 password: ${{ secrets.DB_PASSWORD }}
@@ -199,6 +215,7 @@ def test_an_entrys_mark_is_never_masked(name):
         {"selector": "input[type=password]", "value": CHOSEN},
         {"fields": [{"name": "User", "value": "bob"}, {"name": "Confirm password", "type": "box", "value": CHOSEN}]},
         {"fields": [["#user", "bob"], ["#password", CHOSEN]]},
+        {"fieldLabel": "Password", "fieldValue": CHOSEN},
         {"form": {"#pwd": CHOSEN}},
         {"value": CHOSEN, "sensitive": True},
         {"command": "docker", "args": ["login", "-p", CHOSEN]},

@@ -60,7 +60,8 @@ def _secrets_after(name: re.Match[str]) -> list[Span]:
 
 def _is_code(name: re.Match[str], match: re.Match[str]) -> bool:
     """Whether the unquoted value is an expression or a type."""
-    expression = re.match(_EXPRESSION, match["secret"])
+    # A longer word is masked whole, or each name within it would have it read again.
+    expression = re.match(_EXPRESSION, match["secret"]) if len(match["secret"]) <= 200 else None
     if not expression or "sign" not in match.re.groupindex or name[0].startswith("--"):
         return False
     steps = re.findall(r"\w+", expression["path"])

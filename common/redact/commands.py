@@ -8,7 +8,7 @@ from itertools import pairwise
 from .english import FUNCTION_WORDS, is_usual
 from .names import is_secret, labels_a_secret, parts_of
 from .pipelines import Command, Word, commands_in
-from .roles import LOGINS, ROLES, fits, may_hold_role
+from .roles import ACCOUNTS, LOGINS, ROLES, fits, may_hold_role
 from .values import Span, is_stand_in, is_word, looks_random
 
 MAX_DEPTH = 3  # of commands within quotes, substitutions and here-documents
@@ -16,7 +16,7 @@ MAX_WORDS = 60  # that are looked at after a program's name
 
 _NOUNS = frozenset("secret secrets password passwd credential credentials token apikey".split())
 _VERBS = frozenset("set put create add store insert update write import edit reset change bulk save encrypt".split())
-_SETTERS = frozenset("set setx setenv config configure config:set env ENV add put write".split())
+_SETTERS = frozenset("set setx setenv config configure env ENV add put write".split())
 _TYPISTS = frozenset(("fill", "type"))
 _PRINTERS = frozenset(("echo", "printf", "print", "yes", "Write-Output"))
 _STORING = "< = * --value --body -b --secret-string --secret-binary --string-value --data --plaintext --from-literal%"
@@ -128,6 +128,8 @@ def _reads_a_secret(command: Command) -> bool:
     words = [word.text for word in command.words]
     if words[0] == "sudo" and any(fits("-S|-kS|-Sk|-Sv|--stdin", word) for word in words[1:4]):
         return True
+    if any(word.startswith("\\password") for word in words):  # psql's
+        return True
     for word, following in zip(words, [*words[1:], ""], strict=True):
         flag, _, value = word.partition("=")
         from_input = "stdin" in word or (value or following) in ("-", "0", "stdin", "/dev/stdin", "fd:0")
@@ -189,7 +191,9 @@ def _spelt_out(before: str, word: str, arguments: list[Word]) -> list[tuple[list
         return [(arguments, [*_STORING.split(), "value"])]
     if before in _VERBS and word in _NOUNS:
         return [(arguments, _STORING.split())]
-    if word in _SETTERS or word.lower() == "set" or word in _TYPISTS:
+    if " ".join([before, *parts][-2:]) in ACCOUNTS:
+        return [(arguments, ["<", "-p", "value"])]
+    if word in _SETTERS or word.lower().rpartition(":")[2] == "set" or word in _TYPISTS:
         return _setting(word, arguments)
     return []
 
@@ -217,7 +221,7 @@ def _at(place: str, arguments: list[Word], text: str) -> list[Span]:
         pairs = pairwise(arguments)
         return [(word.start, word.end) for name, word in pairs if name.text.lower() == place[:-1]]
     operands = _operands(arguments)
-    if place in ("=", "/"):
+    if place in ("=", "/", ":"):
         return [span for word in operands if (span := _behind(place, word.start, word.end, text))]
     return [(word.start, word.end) for word in _secret_operands(place, operands)]
 
@@ -259,6 +263,6 @@ def _option_values(place: str, arguments: list[Word], text: str) -> list[Span]:
 
 
 def _behind(signs: str, start: int, end: int, text: str) -> Span | None:
-    """What follows the first of the signs, unless it names a file to read."""
+    """What follows the first of the signs, unless it is a file to read or the rest of a URL."""
     at = next((index for index in range(start, end) if text[index] in signs), None)
-    return None if at is None or text.startswith("@", at + 1) else (at + 1, end)
+    return None if at is None or text.startswith(("@", "//"), at + 1) else (at + 1, end)

@@ -29,6 +29,10 @@ _PATTERNS = (
         rf"(?i)(?<!\S){_VALUE} (?:as|is|for) (?:the |my )?(?:\w{{1,20}}+ )?"
         rf"(?:(?P<password>{_PASSWORD})|token|key|secret)(?![\w-])",
     ),
+    *(
+        ("pass", rf"(?i)\b(?P<password>pass(?:word|phrase|code))(?: \w{{1,20}}+){{0,4}}? from {old}{_VALUE}")
+        for old in ("", r"\S{1,200}+ to ")
+    ),
     (
         "log_in login sign_in cred",
         r"(?i)\b(?:(?:log|sign) ?in(?: to \S{1,60}+)?(?: with| as| using| is|:)|cred(?:ential)?s(?: are)?:?) "
@@ -49,6 +53,24 @@ def told_spans(text: str, lowered: str) -> list[Span]:
     for hints, pattern in _PATTERNS:
         if any(hint.replace("_", " ") in lowered for hint in hints.split()):
             spans += filter(None, map(_told, re.finditer(pattern, text)))
+    if "|" in text:
+        spans += _in_tables(text)
+    return spans
+
+
+def _in_tables(text: str) -> list[Span]:
+    """A Markdown table's column of passwords."""
+    spans: list[Span] = []
+    column = None
+    for line in re.finditer(r"[^\n]++", text):
+        cells = list(re.finditer(r"\|[ `*]*+([^|`*]*+)", line[0])) if line[0].lstrip().startswith("|") else []
+        names = [cell[1].strip().lower() for cell in cells]
+        if column is None or column >= len(cells):
+            is_header = re.compile(r"\n[ |:]{1,20}+-").match(text, line.end())
+            column = names.index("password") if is_header and "password" in names else None
+        elif not is_stand_in(names[column].strip(":")) and not is_usual(names[column]) and " " not in names[column]:
+            start = line.start() + cells[column].start(1)
+            spans.append((start, start + len(cells[column][1].rstrip())))
     return spans
 
 

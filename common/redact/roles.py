@@ -12,7 +12,7 @@ from .names import has_hint
 #   -p     that option's value;  -p+ only if it is attached;  -p% what follows the % or : in it
 #   2      its last operand, if it has at least that many
 #   *      any operand that looks random, as with a number
-#   /      what follows the slash in USER/PASSWORD
+#   /  :   what follows that sign in USER/PASSWORD or USER:PASSWORD
 #   =      the value of each NAME=VALUE
 #   word>  the operand after that word
 _TABLE = """
@@ -105,11 +105,19 @@ ngrok authtoken|add-authtoken: 1
 snyk auth: 1
 nuget push: -k
 poetry config http-basic.*: 2
+composer config http-basic.*|bearer.*|github-oauth.*|gitlab-token.*: 1
+bundle config: :
+realm|adcli|ipa-client-install: < -w
+net join: -U%
+k3s|rke2: -t
+pihole -a|admin: -p
+pihole setpassword: 1
 zip|unzip: -P
 7z|7za|7zz|rar|unrar: -p+
 """
 
 LOGINS = ("login", "signin", "sign-in", "log-in", "authenticate", "unlock")
+ACCOUNTS = ("user add", "user create", "users add", "users create", "add user", "create user")
 _EDGES = str.maketrans(dict.fromkeys("\"'`()|;&<>/$=", " "))
 
 Role = tuple[list[str], list[str]]  # the words that must follow a program, and the places of its secrets
@@ -137,9 +145,16 @@ def fits(pattern: str, word: str) -> bool:
     return False
 
 
+def _names_accounts(lowered: str) -> bool:
+    spaced = lowered.replace("-", " ").replace("_", " ").replace(":", " ")
+    return any(words in spaced for words in ACCOUNTS)
+
+
 def may_hold_role(lowered: str) -> bool:
     """A quick look at the words alone, so that most text is never taken apart."""
     if has_hint(lowered) or any(word in lowered for word in (*LOGINS, "sudo -s", "sudo -k")):
+        return True
+    if "user" in lowered and _names_accounts(lowered):
         return True
     words = set(lowered.translate(_EDGES).split())
     for program in words & ROLES.keys():

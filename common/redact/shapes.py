@@ -73,6 +73,16 @@ _PATTERNS: tuple[tuple[str, str], ...] = (
     ),
     ("identified by ", r"(?i)\buser \S{1,100}+ identified by (?P<secret>\w[^\s;\"']*+)"),
     ("kind: secret", r"(?m)^ {0,20}+(?:stringData|data):\n(?P<secret>(?: {1,40}+(?!\w++:\n)[^\n]++(?:\n(?= ))?)++)"),
+    ("stringdata", r"""stringData\\?": ?\{(?P<secret>[^{}]{1,4000}+)"""),
+    ("setuser", r"""(?i)\bsetuser [^\n>]{1,200}+>(?P<secret>[^\s"']++)"""),
+    ("ftp", r"(?mi)^[ \t]{0,20}+(?:user \S{1,100}+|quote pass) (?P<secret>\S++)$"),
+    # How a header for basic authentication is made
+    ("base64", r"""\b(?:echo|printf) (?:-n )?["']?[\w.@-]{1,100}+:(?P<secret>[^\s"'|/]{1,200}+)["']? *+\| *+base64"""),
+    (
+        "user(",
+        r"""(?i)(?:create|add)_?(?:super)?user\((?:\\?["'][^\n,()]{1,100}+, ?){1,2}"""
+        r"""\\?["'](?P<secret>(?![\w.+-]{1,100}+@[\w-]{1,100}+\.)[^\s"']++)["']\)""",
+    ),
     ("openssl", r"""\s-pass(?:in|out|word)? ["']?pass:(?P<secret>[^\s"']++)"""),
     # Code that types into a form, or logs in
     (
