@@ -11,6 +11,7 @@ from collections import deque
 from .record import Record, moment_of
 from .writer import ECHO_WINDOW
 
+MAX_SESSIONS = 50
 RECENT = 200  # records of a session among which an earlier report is looked for
 # Seconds. Equal reports are both written only if the writer could not see the first: without the lock, or over
 # midnight. Further apart, the second may be a new event whose other report the writer has left out.
@@ -33,24 +34,29 @@ class Echoes:
         """False for an echo. One that stopped a call which an earlier report let through `replaces` that report."""
         entry = record.key[9:]
         reports = self._sessions.get(record.session) or self._begin(record.session, entry)
-        earlier = None
-        if entry != reports.only_entry:
-            reports.only_entry = ""
-            earlier = next((other for other in reversed(reports.recent) if _is_echo(record, other)), None)
-        if earlier is None:
+        if entry == reports.only_entry:
             reports.recent.append(record)
             return True
-        earlier.echoes = (*earlier.echoes, record.key)
-        if _strength(record) <= _strength(earlier):
-            return False
-        record.replaces, record.echoes = earlier, (*earlier.echoes, earlier.key)
-        reports.recent[reports.recent.index(earlier)] = record
-        return True
+        reports.only_entry = ""
+        return _join(record, reports.recent)
 
     def _begin(self, session: str, entry: str) -> _Reports:
-        if len(self._sessions) >= 50:  # so that memory does not grow with the journal
-            self._sessions = dict(list(self._sessions.items())[25:])
+        if len(self._sessions) >= MAX_SESSIONS:  # so that memory does not grow with the journal
+            del self._sessions[min(self._sessions, key=lambda name: self._sessions[name].recent[-1].time)]
         return self._sessions.setdefault(session, _Reports(entry))
+
+
+def _join(record: Record, recent: deque[Record]) -> bool:
+    earlier = next((other for other in reversed(recent) if _is_echo(record, other)), None)
+    if earlier is None:
+        recent.append(record)
+        return True
+    earlier.echoes = (*earlier.echoes, record.key)
+    if _strength(record) <= _strength(earlier):
+        return False
+    record.replaces, record.echoes = earlier, (*earlier.echoes, earlier.key)
+    recent[recent.index(earlier)] = record
+    return True
 
 
 def _is_echo(record: Record, earlier: Record) -> bool:

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from ..common.errors import Refusal
 from ..common.quickjson import dumps, loads
-from ..common.values import Object
 from .echoes import Echoes
 from .record import Record, moment_of
 from .writer import DAY, VERSION, day_files, folder_in, timestamp
@@ -30,12 +29,8 @@ _TYPES: dict[str, tuple[type, ...]] = {
 _PREFIX = b'{"v":%d,"time":"' % VERSION
 
 
-def _is_well_typed(fields: Object) -> bool:
-    return _fit_together(tuple(fields), tuple(map(type, fields.values())))
-
-
 @lru_cache(1000)  # a journal has few kinds of line
-def _fit_together(names: tuple[str, ...], types: tuple[type, ...]) -> bool:
+def _is_well_typed(names: tuple[str, ...], types: tuple[type, ...]) -> bool:
     return all(kind in _TYPES.get(name, (kind,)) for name, kind in zip(names, types, strict=True))
 
 
@@ -103,7 +98,7 @@ class Journal:
             version = fields["v"]
             if version > VERSION:
                 raise Refusal(f"{path} was written by a newer hookwright (format {version})", "upgrade hookwright")
-            if fields["time"] and _is_well_typed(fields):
+            if fields["time"] and _is_well_typed(tuple(fields), tuple(map(type, fields.values()))):
                 return Record(fields)
         except (ValueError, TypeError, KeyError):
             pass
