@@ -37,13 +37,16 @@ class Scrubber:
         self._known: set[str] = set()
         self._spans: dict[str, list[Span]] = {}
         self._given, self._tool = given, tool
-        self.input()  # only to learn: a field may repeat a secret that a later one gives away
+        self._first_pass = self._value(given, "", 0)
 
     def input(self) -> object:
-        return self._value(self._given, "", 0)
+        # A field may repeat a secret that only a later one gives away.
+        return self._value(self._given, "", 0) if self._known else self._first_pass
 
     def text(self, text: str, limit: int = TEXT_LIMIT) -> str:
         """Only as much is read as could be kept, so a huge text costs no more than a long one."""
+        if not text:
+            return text
         kept = text[: limit + _MARGIN]
         # The end is read too: after a long value may come the command that it is piped to.
         spans = self._learn(text if len(text) <= limit + 3 * _MARGIN else text[: limit + 2 * _MARGIN] + text[-_MARGIN:])
@@ -117,10 +120,14 @@ class Scrubber:
         scrubbed: Object = {}
         for key in keys:
             if key in entries or key.lower() in _SHORT_NAMES:
-                scrubbed[self.text(key, 80)] = self._hide(fields[key])
+                scrubbed[self._key(key)] = self._hide(fields[key])
             else:
-                scrubbed[self.text(key, 80)] = self._value(fields[key], key, depth + 1)
+                scrubbed[self._key(key)] = self._value(fields[key], key, depth + 1)
         return scrubbed
+
+    def _key(self, key: str) -> str:
+        is_plain = len(key) <= 16 and key.replace("_", "").isalpha() and key.islower()
+        return key if is_plain else self.text(key, 80)
 
     def _array(self, values: list[object], depth: int) -> list[object]:
         items = values[:MAX_ITEMS]
@@ -148,6 +155,8 @@ def _size_of(content: object) -> str:
 
 def _last_word(key: str) -> str:
     """`fieldValue` and `input_value` are values."""
+    if key.isalpha() and key.islower():
+        return key
     return "".join(parts_of(key[-40:])[-1:])
 
 

@@ -79,6 +79,10 @@ User.objects.create_superuser('a', 'a@example.com', '§')
 samba-tool user create bob §
 echo § | realm join -U admin corp.example.com
 echo -n 'bob:§' | base64
+yes § | adduser bob
+restic init --password-command "echo §"
+wpa_cli set_network 0 psk '"§"'
+occ user:resetpassword bob <<< §
 token = "§"
 TOKEN=§
 password = os.getenv("DB_PASSWORD", "§")
@@ -112,6 +116,8 @@ SENTENCES = [
 ONLY_RANDOM = [
     "use the token § for it",
     "my api key is §",
+    "The temporary password that I generated is §; change it soon.",
+    "use bob and § to log in",
     'api_key = SecretStr("§")',
     "https://hooks.slack.com/triggers/T01/123/§",
     "https://discord.com/api/v10/webhooks/1234567/§",
@@ -142,12 +148,14 @@ The password is too short, and the password is required.
 Use the password manager to fill in the password field.
 Add a password reset flow, with password strength checks.
 I changed the password to be hashed with bcrypt.
+The password is hashed with argon2id, see commit 3f2a9c1d.
 Token: expires after an hour
 Pass the --password flag to set it.
 The key is user_id, and the token is sent in a header.
 Run vault login and then try again.
 Set the secret in the dashboard before you deploy.
 gh secret set API_KEY < key.txt
+curl -d 'user=bob&password=&next=1' localhost
 gh secret list | grep API
 echo "$TOKEN" | docker login ghcr.io -u me --password-stdin
 cat token.txt | gh auth login --with-token

@@ -51,7 +51,8 @@ def _secrets_after(name: re.Match[str]) -> list[Span]:
         return []
     start, end = span
     if text.endswith(("?", "&"), 0, name.start()):  # in a URL's query
-        return [(start, start + len(text[start:end].partition("&")[0]))]
+        value = text[start:end].partition("&")[0]
+        return [(start, start + len(value))] if value else []
     is_bare = match.lastgroup == "secret" and not any(quote in text[match.start("secret") : end] for quote in "\"'`")
     if is_bare and _is_code(name, match):
         return _literals_in_line(text, start)

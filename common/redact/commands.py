@@ -8,7 +8,7 @@ from itertools import pairwise
 from .english import FUNCTION_WORDS, is_usual
 from .names import is_secret, labels_a_secret, parts_of
 from .pipelines import Command, Word, commands_in
-from .roles import ACCOUNTS, LOGINS, ROLES, fits, may_hold_role
+from .roles import ACCOUNTS, LOGINS, fits, may_hold_role, roles_of
 from .values import Span, is_stand_in, is_word, looks_random
 
 MAX_DEPTH = 3  # of commands within quotes, substitutions and here-documents
@@ -19,8 +19,10 @@ _VERBS = frozenset("set put create add store insert update write import edit res
 _SETTERS = frozenset("set setx setenv config configure env ENV add put write".split())
 _TYPISTS = frozenset(("fill", "type"))
 _PRINTERS = frozenset(("echo", "printf", "print", "yes", "Write-Output"))
-_STORING = "< = * --value --body -b --secret-string --secret-binary --string-value --data --plaintext --from-literal%"
-_LOGGING_IN = "< * -p -k -t"
+_STORING: str = (
+    "< = * --value --body -b --secret-string --secret-binary --string-value --data --plaintext --from-literal%"
+)
+_LOGGING_IN: str = "< * -p -k -t"
 _VALUE_FLAGS = frozenset("-u -U -n -l -R -e -a -h -H -r -s -o -c -f -C".split())
 _SWITCHES = frozenset("--global --local --system --secret --force --stdin --plaintext --yes --add --user".split())
 _TEXT_FILES = ("", "txt", "key", "pem", "secret", "token", "pass", "pw", "password")
@@ -69,8 +71,11 @@ class _Finder:
     def _examine(self, command: Command) -> None:
         if _reads_a_secret(command):
             self._take_input(command)
+        for flag, script in pairwise(command.words):
+            if flag.text.endswith(("-command", "-cmd")) and labels_a_secret(flag.text):
+                self._take_output(script.start + 1, script.end - 1)
         is_prose = any(self.text[word.start : word.end] in FUNCTION_WORDS for word in command.words[:MAX_WORDS])
-        for arguments, places in _roles_of(command.words):
+        for arguments, places in _roles_in(command.words):
             for place in places:
                 if place == "<":
                     self._take_input(command)
@@ -95,6 +100,10 @@ class _Finder:
                 if source is not command or source.outputs:
                     self._take_printed(source)
 
+    def _take_output(self, start: int, end: int) -> None:
+        for inner in commands_in(self.text, start, end)[:1]:
+            self._take_printed(inner)
+
     def _take_printed(self, command: Command) -> None:
         names = [word.text.rpartition("/")[2] for word in command.words]
         at = next((index for index, name in enumerate(names) if name in _PRINTERS), len(names))
@@ -110,8 +119,7 @@ class _Finder:
         start += opening.end() if opening else 0
         value = self.text[start:end].removesuffix('\\"').rstrip("\"'")
         if value.startswith(("$(", "<(")):
-            for inner in commands_in(self.text, start + 2, start + len(value) - 1)[:1]:
-                self._take_printed(inner)
+            self._take_output(start + 2, start + len(value) - 1)
             return
         self.variables.update(re.findall(r"\$\{?(\w++)", value))
         only_variables = re.fullmatch(r"(?:[\w.-]{1,40}+:)?(?:\$\{?[A-Z_]++\}?|\\n|\s)++", value)
@@ -148,7 +156,7 @@ def _is_secret_file(path: str) -> bool:
     return is_named or folder.endswith("secrets")
 
 
-def _roles_of(words: list[Word]) -> list[tuple[list[Word], list[str]]]:
+def _roles_in(words: list[Word]) -> list[tuple[list[Word], list[str]]]:
     """The arguments and the places of secrets, for each role. A program may stand behind any wrapper."""
     roles: list[tuple[list[Word], list[str]]] = []
     seen: set[str] = set()
@@ -157,7 +165,7 @@ def _roles_of(words: list[Word]) -> list[tuple[list[Word], list[str]]]:
             continue
         seen.add(word.text)
         arguments = words[index + 1 : index + MAX_WORDS]
-        for needed, places in ROLES.get(word.text.rpartition("/")[2].lower(), ()):
+        for needed, places in roles_of(word.text.rpartition("/")[2].lower()):
             if (rest := _after(needed, arguments)) is not None:
                 roles.append((rest, places))
         roles += _spelt_out(words[index - 1].text if index else "", word.text, arguments)
@@ -184,7 +192,7 @@ def _spelt_out(before: str, word: str, arguments: list[Word]) -> list[tuple[list
         return []
     if before and word.rpartition(":")[2] in LOGINS:
         return [(arguments, _LOGGING_IN.split())]
-    parts = parts_of(word)
+    parts = parts_of(word.replace("password", "-password"))  # resetpassword
     nearby = {*parts, *parts_of(before[:40])}
     is_version = before == "versions" and word == "add"
     if before and not _VERBS.isdisjoint(parts) and (is_version or not _NOUNS.isdisjoint(nearby)):

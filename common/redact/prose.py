@@ -45,6 +45,11 @@ _PATTERNS = (
         r"(?: (?:ist|lautet|est?|é|is)\b|[是为為は는])? ?[:：—]? ?[`\"'「]?(?P<bare>[!#-&(-_a-~]{4,200}+)",
     ),
 )
+_NEAR = (
+    r"""(?i)(?<![^\s(])pass(?:word|phrase)(?:'s)?(?=,?(?: [a-z']{1,20}+[,:]?(?= )){1,6}+ [`"']?"""
+    r"""(?!argon2|pbkdf2|sha-?\d|aes-?\d)(?P<near>[^\s`"'=(]++))""",
+    r"""(?<!\S)[`"']?(?P<near>[^\s`"'=(]{8,100}+)[`"']? to (?:log|sign) in\b""",
+)
 _PHRASE = r"[a-z]{2,20}+(?: [a-z]{2,20}+){2,23}+(?=[.,;\n]|\Z)"
 
 
@@ -53,8 +58,22 @@ def told_spans(text: str, lowered: str) -> list[Span]:
     for hints, pattern in _PATTERNS:
         if any(hint.replace("_", " ") in lowered for hint in hints.split()):
             spans += filter(None, map(_told, re.finditer(pattern, text)))
+    if "password" in lowered or "passphrase" in lowered or "log in" in lowered:
+        spans += _near_the_word(text)
     if "|" in text:
         spans += _in_tables(text)
+    return spans
+
+
+def _near_the_word(text: str) -> list[Span]:
+    """In any other wording: a word like `Summer2024!`, with only plain words between it and "password"."""
+    spans: list[Span] = []
+    for pattern in _NEAR:
+        for match in re.finditer(pattern, text):
+            value = match["near"].rstrip(".,;:?)")
+            has_digit = any(c.isdigit() for c in value)
+            if has_digit and looks_random(value) and not _is_code_or_place(value) and not is_stand_in(value):
+                spans.append((match.start("near"), match.start("near") + len(value)))
     return spans
 
 

@@ -16,7 +16,7 @@ from .names import has_hint
 #   =      the value of each NAME=VALUE
 #   word>  the operand after that word
 _TABLE = """
-chpasswd|passwd|smbpasswd|vncpasswd|kinit|cryptsetup|su|unix_chkpwd|ssh-add|saslpasswd2|gnome-keyring-daemon: <
+chpasswd|adduser|passwd|smbpasswd|vncpasswd|kinit|cryptsetup|su|unix_chkpwd|ssh-add|saslpasswd2|gnome-keyring-daemon: <
 useradd|usermod|groupadd: -p
 htpasswd: <
 htpasswd -*b*: 2
@@ -112,6 +112,9 @@ net join: -U%
 k3s|rke2: -t
 pihole -a|admin: -p
 pihole setpassword: 1
+age -p|--passphrase: <
+qpdf --encrypt: *
+wpa_cli: psk> password>
 zip|unzip: -P
 7z|7za|7zz|rar|unrar: -p+
 """
@@ -122,18 +125,23 @@ _EDGES = str.maketrans(dict.fromkeys("\"'`()|;&<>/$=", " "))
 
 Role = tuple[list[str], list[str]]  # the words that must follow a program, and the places of its secrets
 
-
-def _read_table() -> dict[str, list[Role]]:
-    roles: dict[str, list[Role]] = {}
-    for line in _TABLE.strip().split("\n"):
-        command, _, places = line.partition(": ")
-        programs, *words = command.split()
-        for program in programs.split("|"):
-            roles.setdefault(program, []).append((words, places.split()))
-    return roles
+_LINES: list[str] = list(_TABLE.strip().split("\n"))
+_PROGRAMS = frozenset("|".join(line.partition(" ")[0].removesuffix(":") for line in _LINES).split("|"))
+_roles: dict[str, list[Role]] = {}
 
 
-ROLES = _read_table()
+def roles_of(program: str) -> list[Role]:
+    """A line is taken apart only when its program is met, since every run of the hook loads this table."""
+    if program not in _PROGRAMS:
+        return []
+    if program not in _roles:
+        _roles[program] = []
+        for line in _LINES:
+            command, _, places = line.partition(": ")
+            programs, *words = command.split()
+            if program in programs.split("|"):
+                _roles[program].append((words, places.split()))
+    return _roles[program]
 
 
 def fits(pattern: str, word: str) -> bool:
@@ -157,8 +165,8 @@ def may_hold_role(lowered: str) -> bool:
     if "user" in lowered and _names_accounts(lowered):
         return True
     words = set(lowered.translate(_EDGES).split())
-    for program in words & ROLES.keys():
-        for needed, _ in ROLES[program]:
+    for program in words & _PROGRAMS:
+        for needed, _ in roles_of(program):
             if all(any(fits(pattern.lower(), word) for word in words) for pattern in needed):
                 return True
     return False

@@ -59,7 +59,7 @@ _PATTERNS: tuple[tuple[str, str], ...] = (
         rf"""|(?:\bmachine \S{{1,200}}?|\bdefault){_GAP}login \S{{1,200}}?"""
         rf"""|\bmachine \S{{1,200}}?(?={_GAP}password \S{{1,200}}?{_GAP}login )){_GAP}password {VALUE}""",
     ),
-    ("netrc,msmtprc,authinfo", rf"(?m){_LINE_START}(?:login \S{{1,200}}+ )?password[ \t]++{VALUE}"),
+    ("netrc,msmtprc,authinfo", rf"(?m){_LINE_START}(?:login \S{{1,200}}+ )?password[ \t]++(?![=:]\s){VALUE}"),
     # .pgpass: host, port, database, user and password
     (
         "pgpass,:5432:,:5433:,:6432:,:*:",
@@ -75,7 +75,7 @@ _PATTERNS: tuple[tuple[str, str], ...] = (
     ("kind: secret", r"(?m)^ {0,20}+(?:stringData|data):\n(?P<secret>(?: {1,40}+(?!\w++:\n)[^\n]++(?:\n(?= ))?)++)"),
     ("stringdata", r"""stringData\\?": ?\{(?P<secret>[^{}]{1,4000}+)"""),
     ("setuser", r"""(?i)\bsetuser [^\n>]{1,200}+>(?P<secret>[^\s"']++)"""),
-    ("ftp", r"(?mi)^[ \t]{0,20}+(?:user \S{1,100}+|quote pass) (?P<secret>\S++)$"),
+    ("ftp", r"(?mi)^[ \t]{0,20}+(?:user [\w.@-]{1,100}+|quote pass) (?P<secret>\S++)$"),
     # How a header for basic authentication is made
     ("base64", r"""\b(?:echo|printf) (?:-n )?["']?[\w.@-]{1,100}+:(?P<secret>[^\s"'|/]{1,200}+)["']? *+\| *+base64"""),
     (
