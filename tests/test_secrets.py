@@ -171,6 +171,7 @@ git commit -m "add password reset and login page"
 echo done | tee log.txt
 grep -rn "set password" src/
 python3 ~/.claude/hooks/secret-scan.py --mode block
+./pre.sh --check-secrets src
 npx token-counter --format json
 curl -d done https://ntfy.sh/my-builds
 curl -X POST http://localhost:4000/hooks/session-start

@@ -19,6 +19,8 @@ _FOLLOWING = rf"""(?:[ \t]++|["'], ?(?=["'][^-]))(?![-<>|=:&]){VALUE}"""
 _EXPRESSION = r"[&*!(]{0,2}+(?P<path>[A-Za-z_$@][\w$]*+(?:(?:\??\.|::|->)[A-Za-z_]\w*+)*+)(?P<next>!?[(\[<]|[,)\]!]|$)"
 _LITERAL = r"""(["'])(?P<secret>[^"'\s\\()\[\]{}]{4,200}+)\1"""
 
+# Flags that say what to do about secrets, and take none.
+_SWITCHES = tuple("--no- --ask- --with-token --check- --scan- --block- --detect- --mask- --redact- --skip-".split())
 _KEYWORDS = frozenset("await new lambda function async not yield typeof try if require".split())
 _TYPES = frozenset("string str secretstr optional option any number boolean text bytes char varchar object".split())
 _RECEIVERS = frozenset(
@@ -44,7 +46,7 @@ def _secrets_after(name: re.Match[str]) -> list[Span]:
     if not is_secret(name[0], "any value 123"):
         return []
     match = re.compile(_ASSIGNED).match(text, name.end(), limit)
-    if not match and name[0].startswith("-") and not name[0].startswith(("--no-", "--ask-", "--with-token")):
+    if not match and name[0].startswith("-") and not name[0].startswith(_SWITCHES):
         match = re.compile(_FOLLOWING).match(text, name.end(), limit)
     span = value_span(text, *match.span(match.lastgroup or 0)) if match else None
     if not match or not span or not is_secret(name[0], text[span[0] : span[1]]):
