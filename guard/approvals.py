@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import sys
 import time
 
 from ..common.quickjson import dumps
@@ -37,6 +38,8 @@ def ask_person(state: str, agent: Agent, call: Call, project: str) -> bool | Non
             line.settimeout(WAIT)
             line.connect(SOCKET)
             request = {"agent": agent.name, "session": call.session, "project": project, "cwd": call.cwd}
+            # Each scope has its own copy of the hook. By that, the desk tells a request's twin from its repeat.
+            request |= {"entry": sys.argv[0], "subagent": call.subagent, "call": call.id}
             line.sendall(dumps(request | {"tool": call.tool, "input": call.input}) + b"\n")
             line.settimeout(max(0.001, deadline - time.monotonic()))
             return ANSWERS.get(line.recv(16))
