@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -11,14 +10,13 @@ from ..common.errors import InvalidFile
 from ..common.machine import Machine
 from ..common.redact import MASK, is_secret, redact, secrets_in
 from ..common.text import BOM, decode, visible
+from .editor.align import Edit, edits
 from .plan import Change
 
 CONTEXT = 3
 LONG_LINE = 2000  # of a minified file, where only the part around the change is shown
 
 _redact = lru_cache(256)(redact)  # most lines of a settings file occur many times
-
-Edit = tuple[int, int, int, int]  # lines [a, b) of the old text become lines [c, d) of the new
 
 
 def describe(change: Change, machine: Machine) -> Iterator[str]:
@@ -52,17 +50,16 @@ def _lines(data: bytes | None) -> list[str]:
 
 def _hunks(old: list[str], new: list[str]) -> Iterator[str]:
     hunks: list[list[Edit]] = []
-    for edit in _edits(old, new):
+    for edit in edits(old, new):
         if hunks and edit[0] - hunks[-1][-1][1] <= 2 * CONTEXT:
             hunks[-1].append(edit)
         else:
             hunks.append([edit])
-    for edits in hunks:
-        lead, trail = min(CONTEXT, edits[0][0]), min(CONTEXT, len(old) - edits[-1][1])
-        done, start = edits[0][0] - lead, edits[0][2] - lead
-        sizes = edits[-1][1] + trail - done, edits[-1][3] + trail - start
-        yield f"@@ -{done + bool(sizes[0])},{sizes[0]} +{start + bool(sizes[1])},{sizes[1]} @@"
-        for a, b, c, d in edits:
+    for hunk in hunks:
+        lead, trail = min(CONTEXT, hunk[0][0]), min(CONTEXT, len(old) - hunk[-1][1])
+        done, start = hunk[0][0] - lead, hunk[0][2] - lead
+        yield f"@@ -{_range(done, hunk[-1][1] + trail)} +{_range(start, hunk[-1][3] + trail)} @@"
+        for a, b, c, d in hunk:
             yield from (" " + _shown(old, index) for index in range(done, a))
             yield from ("-" + _shown(old, index, new[c : min(d, c + 1)]) for index in range(a, b))
             yield from ("+" + _shown(new, index, old[a : min(b, a + 1)]) for index in range(c, d))
@@ -70,27 +67,9 @@ def _hunks(old: list[str], new: list[str]) -> Iterator[str]:
         yield from (" " + _shown(old, index) for index in range(done, done + trail))
 
 
-def _edits(old: list[str], new: list[str]) -> Iterator[Edit]:
-    """difflib is quadratic on files full of `},`, so it only sees the stretches between unique lines."""
-    in_old, in_new = Counter(old), Counter(new)
-    places = {line: index for index, line in enumerate(new) if in_new[line] == 1 == in_old[line]}
-    a = c = 0
-    for b, d in (*((i, places[line]) for i, line in enumerate(old) if line in places), (len(old), len(new))):
-        if d < c:
-            continue
-        after = b + 1, d + 1
-        while a < b and c < d and old[a] == new[c]:
-            a, c = a + 1, c + 1
-        while a < b and c < d and old[b - 1] == new[d - 1]:
-            b, d = b - 1, d - 1
-        if min(b - a, d - c) > 1 and (b - a) * (d - c) < 250_000:
-            from difflib import SequenceMatcher
-
-            steps = SequenceMatcher(None, old[a:b], new[c:d], autojunk=False).get_opcodes()
-            yield from ((a + i, a + j, c + k, c + m) for tag, i, j, k, m in steps if tag != "equal")
-        elif a < b or c < d:
-            yield a, b, c, d
-        a, c = after
+def _range(start: int, end: int) -> str:
+    """Lines count from 1, and an empty range is named by the line before it."""
+    return f"{start + 1 if end > start else start},{end - start}"
 
 
 def _shown(lines: list[str], index: int, counterpart: list[str] | None = None) -> str:

@@ -14,7 +14,7 @@ from ...common.errors import InvalidFile
 from ...common.text import BOM, newline_of
 from ...common.values import Trail, is_array, is_object, kind_of
 from .document import Document
-from .scan import JSON5_LIMIT, SPACE, Node, Scan, children, read_json5
+from .scan import JSON5_LIMIT, SPACE, Node, Scan, children, read_json5, same
 
 
 class JsonDocument(Document):
@@ -46,6 +46,9 @@ class JsonDocument(Document):
         inside = self.scan.text[node.start + 1 : node.end - 1]
         return "" if inside.strip(SPACE) else inside
 
+    def comments(self) -> list[str]:
+        return [self.scan.text[start:end].rstrip() for start, end in self.scan.comments]
+
     def begin_edit(self) -> None:
         level = [] if self._alive else [self.value]
         while level:
@@ -54,7 +57,7 @@ class JsonDocument(Document):
             level = [child for parent in level for child in children(parent) if type(child) in (dict, list)]
 
     def render(self) -> bytes | None:
-        if self.value == json.loads(self.scan.strict):
+        if same(self.value, self.scan.root.value):
             return self.data
         from .splice import Splicer
 

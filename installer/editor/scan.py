@@ -152,6 +152,24 @@ def children(value: Any) -> Any:
     return value.values() if is_object(value) else value if is_array(value) else ()
 
 
+def same(one: Any, other: Any) -> bool:
+    """Equal as JSON. To Python, `true` is also 1."""
+    return one == other and _same_booleans(one, other)
+
+
+def _same_booleans(one: Any, other: Any) -> bool:
+    pending = [(one, other)]
+    while pending:
+        one, other = pending.pop()
+        if is_object(one):
+            pending += [(item, other[key]) for key, item in one.items() if type(item) is not str]
+        elif is_array(one):
+            pending += zip(one, other, strict=True)
+        elif isinstance(one, bool) != isinstance(other, bool):
+            return False
+    return True
+
+
 def read_json5(text: str) -> Any:
     """A second, more lenient opinion on a small text. None if it has none."""
     if len(text) > JSON5_LIMIT:

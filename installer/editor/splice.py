@@ -9,7 +9,8 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from ...common.values import Trail, is_array, is_object
-from .scan import SPACE, Member, Node, Scan
+from .align import edits
+from .scan import SPACE, Member, Node, Scan, same
 from .style import Style
 
 Pair = tuple[str, Any]  # a key (empty in a list) and its value
@@ -21,6 +22,14 @@ class Slot(NamedTuple):
     lead: str
     body: str
     tail: str = ""
+
+
+class Fates(NamedTuple):
+    """What becomes of a container's members."""
+
+    members: list[Pair | None]  # None: it goes
+    inserted: dict[int, list[Any]]  # new items, by the index of the one that they precede
+    appended: list[Pair]
 
 
 class Splicer:
@@ -36,15 +45,15 @@ class Splicer:
         return self.text[: root.start] + self._rewrite(root, value, value, (), False) + self.text[root.end :]
 
     def _rewrite(self, node: Node, old: Any, new: Any, trail: Trail, inline: bool) -> str:
-        if new == node.value and type(new) is type(node.value):
+        if same(new, node.value):
             return self.text[node.start : node.end]
         if new is not old or id(new) not in self.originals:
             return self.style.spell(new, None if inline else self.style.indent_at(node.start))
         original = self.originals[id(new)]
-        fates, added = _match_keys(node, original, new) if is_object(new) else _match_items(original, new)
+        fates = _match_keys(node, original, new) if is_object(new) else _match_items(original, new)
         slots, close = self._surviving(node, original, fates, trail)
-        if added:
-            close = self._append(node, slots, close, added, inline)
+        if fates.appended:
+            close = self._append(node, slots, close, fates.appended, inline)
         elif not slots and not close.strip(SPACE):
             close = self.paddings.get(trail, "")
         inner = ",".join(slot.lead + slot.body + slot.tail for slot in slots)
@@ -58,13 +67,15 @@ class Splicer:
         index = bisect_left(commas, (node.members[-1].node.end, 0))
         return commas[index][0] if index < len(commas) and commas[index][0] < node.end else None
 
-    def _surviving(self, node: Node, original: Any, fates: list[Pair | None], trail: Trail) -> tuple[list[Slot], str]:
+    def _surviving(self, node: Node, original: Any, fates: Fates, trail: Trail) -> tuple[list[Slot], str]:
         """The members that stay, and the text between the last of them and the closing bracket."""
         slots: list[Slot] = []
         inline = self.style.is_one_line(node)
         position, vacated = node.start + 1, None
-        for index, (member, fate) in enumerate(zip(node.members, fates, strict=True)):
+        for index, (member, fate) in enumerate(zip(node.members, fates.members, strict=True)):
             lead = self._close_gap(vacated, self.text[position : member.start], closing=False)
+            if index in fates.inserted:
+                lead = self._insert(slots, member, position, fates.inserted[index])
             comma = member.comma or self._trailing_comma(node)
             position = member.node.end if comma is None else comma + 1
             if fate is None:
@@ -74,10 +85,34 @@ class Splicer:
             step = member.key if is_object(node.value) else index
             name = self.text[member.start : member.key_end] if key == member.key else self.style.spell(key, None)
             body = self._rewrite(member.node, original[step], value, (*trail, step), inline)
+            if value is not original[step] and not same(value, member.node.value):
+                lead = self._keep_comments(lead, member.node.start, member.node.end)
             colon = self.text[member.key_end : member.node.start]
             slots.append(Slot(lead, name + colon + body, self.text[member.node.end : comma or 0]))
             vacated = None
         return slots, self._close_gap(vacated, self.text[position : node.end - 1], closing=True)
+
+    def _insert(self, slots: list[Slot], member: Member, start: int, items: list[Any]) -> str:
+        """Adds items before a member whose lead begins at `start`, and returns what is left of that lead.
+
+        A comment on the line of the item before stays with that item, and any other with the member.
+        """
+        style, lead = self.style, self.text[start : member.start]
+        line_end = self.scan.strict.find("\n", start, member.start)  # not one inside a comment
+        if line_end < 0:
+            first = lead[: len(lead) - len(lead.lstrip(SPACE))]
+            gap = first if slots else style.space
+            rest = gap + lead[len(first) :]
+        else:
+            head = self.text[start:line_end].rstrip(SPACE)
+            gap = style.newline + style.indent_at(member.start)
+            first, rest = head + gap, lead[len(head) :]
+        on_one_line = _is_compact(member, style) or (line_end < 0 and style.is_one_line(member.node))
+        indent = None if on_one_line else style.indent_at(member.start)
+        for item in items:
+            slots.append(Slot(first, style.spell(item, indent)))
+            first = gap
+        return rest
 
     def _close_gap(self, vacated: str | None, following: str, closing: bool) -> str:
         """Joins the text before a removed member to the text after it."""
@@ -132,8 +167,8 @@ def _is_compact(member: Member, style: Style) -> bool:
     return bool((is_object(value) or is_array(value)) and value) and style.is_one_line(member.node)
 
 
-def _match_keys(node: Node, original: Any, new: Any) -> tuple[list[Pair | None], list[Pair]]:
-    """What becomes of each member (None: it goes), and the new ones. A container under a new key has been renamed."""
+def _match_keys(node: Node, original: Any, new: Any) -> Fates:
+    """A container under a new key has been renamed."""
     added = {key: value for key, value in new.items() if key not in original}
     fates: list[Pair | None] = []
     for member in node.members:
@@ -145,18 +180,17 @@ def _match_keys(node: Node, original: Any, new: Any) -> tuple[list[Pair | None],
         else:
             shadowed = node.steps[key] is not member
             fates.append((key, member.node.value if shadowed else new[key]))
-    return fates, list(added.items())
+    return Fates(fates, inserted={}, appended=list(added.items()))
 
 
-def _match_items(original: list[Any], new: list[Any]) -> tuple[list[Pair | None], list[Pair]]:
+def _match_items(original: list[Any], new: list[Any]) -> Fates:
     """Items are matched by identity, since equal ones are common. A new one takes a removed one's place."""
-    staying, known = {id(item) for item in new}, {id(item) for item in original}
-    fates: list[Pair | None] = []
-    taken = 0
-    for item in original:
-        if taken < len(new) and (new[taken] is item or (id(item) not in staying and id(new[taken]) not in known)):
-            fates.append(("", new[taken]))
-            taken += 1
-        else:
-            fates.append(None)
-    return fates, [("", item) for item in new[taken:]]
+    members: list[Pair | None] = [("", item) for item in original]
+    inserted: dict[int, list[Any]] = {}
+    for a, b, c, d in edits([*map(id, original)], [*map(id, new)]):
+        replaced = min(b - a, d - c)
+        members[a:b] = [("", item) for item in new[c : c + replaced]] + [None] * (b - a - replaced)
+        if c + replaced < d:
+            inserted[b] = new[c + replaced : d]
+    appended = [("", item) for item in inserted.pop(len(original), [])]
+    return Fates(members, inserted, appended)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import re
+from bisect import bisect_right
+from functools import cached_property
 from typing import Any
 
 from ...common.text import newline_of
@@ -25,9 +27,15 @@ class Style:
         self.ascii = text.isascii() and bool(re.search(r"\\u(?!00[0-7])", text))
 
     def indent_at(self, position: int) -> str:
-        start = self.text.rfind("\n", 0, position) + 1
+        start = self.text.rfind("\n", max(0, position - 1000), position) + 1
+        if not start and position > 1000:  # searching all of a minified file each time would be quadratic
+            start = self._line_starts[bisect_right(self._line_starts, position) - 1]
         line = self.text[start : min(position, start + 1000)]
         return line[: len(line) - len(line.lstrip(" \t"))]
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *(match.end() for match in re.finditer("\n", self.text))]
 
     def is_one_line(self, node: Node) -> bool:
         return self.text.find("\n", node.start, node.end) < 0
