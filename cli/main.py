@@ -10,14 +10,15 @@ import sys
 from importlib import import_module
 from typing import Any
 
-from ..common.errors import HookwrightError, WriteFailed
+from ..common.errors import HookwrightError, Refusal, WriteFailed
+from ..common.machine import Machine, refuse_windows
 from . import output
 
 GROUPS = {
     "Wire hooks": {
         "install": "put a pack's hooks into your agents' settings",
         "uninstall": "take them out again, back to the original bytes",
-        "restore": "put files back as they were before a run",
+        "restore": "undo a run, and keep what came after it",
     },
     "Find out why a hook does not fire": {
         "list": "show every hook that would load here",
@@ -39,6 +40,8 @@ GROUPS = {
     "Shell": {"completion": "print a completion script for your shell"},
 }
 COMMANDS = {name: summary for group in GROUPS.values() for name, summary in group.items()}
+# These create files in the state folder without a plan. For the commands that have one, `apply` checks.
+WRITING_STATE = ("check", "live", "watch")
 
 EXAMPLES = """\
 Examples:
@@ -70,6 +73,10 @@ def main(argv: list[str] | None = None) -> int:
 
 
 def _dispatch(argv: list[str]) -> int:
+    try:
+        refuse_windows()
+    except Refusal as refusal:
+        return _fail(refusal, as_json="--json" in argv, changes_files=False)
     name = argv[0] if argv else "--help"
     if name in ("-h", "--help", "help"):
         print(_overview())
@@ -85,8 +92,13 @@ def _dispatch(argv: list[str]) -> int:
         output.error(f"unknown command `{name}`", suggest(name, COMMANDS))
         return 2
     parser = argparse.ArgumentParser(f"hookwright {name}", formatter_class=_formatter)
-    args = configure(parser, name).parse_intermixed_args(argv[1:])
+    return _run(name, configure(parser, name).parse_intermixed_args(argv[1:]))
+
+
+def _run(name: str, args: argparse.Namespace) -> int:
     try:
+        if name in WRITING_STATE:
+            Machine.detect().refuse_foreign_home()
         return _module(name).run(args)
     except BrokenPipeError:
         raise
@@ -94,10 +106,14 @@ def _dispatch(argv: list[str]) -> int:
         error = HookwrightError(f"{cause.filename or 'the working folder'}: {cause.strerror}")
     except HookwrightError as cause:
         error = cause
+    return _fail(error, as_json=getattr(args, "json", False), changes_files=hasattr(args, "dry_run"))
+
+
+def _fail(error: HookwrightError, as_json: bool, changes_files: bool) -> int:
     changed = isinstance(error, WriteFailed) and error.changed
-    if getattr(args, "json", False):
+    if as_json:
         output.json({"error": error.message, "hint": error.hint, "changed": changed})
-    output.error(error.message, error.hint, "Nothing was changed." if hasattr(args, "dry_run") and not changed else "")
+    output.error(error.message, error.hint, "Nothing was changed." if changes_files and not changed else "")
     return 1
 
 

@@ -1,9 +1,10 @@
-"""Put files back as they were before a run. A restore is a run too, so it can be undone.
+"""Undo a run, and keep what came after it. A restore is a run too, so it can be undone.
 
 Examples:
   hookwright restore          undo the latest run
   hookwright restore --list
   hookwright restore 7
+  hookwright restore 7 --force
 """
 
 from __future__ import annotations
@@ -17,12 +18,14 @@ from . import changing, output
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("id", nargs="?", type=int, metavar="ID", help="the run to undo (default: the latest)")
     parser.add_argument("--list", action="store_true", help="show the backups")
+    help = "put the run's files back whole; the backup of what that replaces is kept for good"
+    parser.add_argument("--force", action="store_true", help=help)
     changing.add_change_options(parser)
 
 
 def run(args: Namespace) -> int:
     if not args.list:
-        return changing.carry_out(plan_restore(args.id), args)
+        return changing.carry_out(plan_restore(args.id, force=args.force), args)
     machine = Machine.detect()
     backups = list_backups(machine)
     if args.json:

@@ -1,11 +1,19 @@
 """The surroundings that a command runs in, as one value that callers can replace."""
 
 import os
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 from . import folders
+from .errors import Refusal
+
+
+def refuse_windows() -> None:
+    """Entries and stubs are written for a POSIX shell, and the writer relies on POSIX modes and owners."""
+    if os.name == "nt" or sys.platform == "win32":
+        raise Refusal("hookwright does not run on native Windows: use it, and your agents, inside WSL")
 
 
 class Machine(NamedTuple):
@@ -19,6 +27,7 @@ class Machine(NamedTuple):
     @classmethod
     def detect(cls, env: Mapping[str, str] | None = None, cwd: str | Path | None = None) -> "Machine":
         """This process's environment and working folder, unless others are given."""
+        refuse_windows()
         env = dict(os.environ if env is None else env)
         home = folders.home_folder(env)
         cwd = os.path.realpath(cwd or ".")
@@ -55,5 +64,20 @@ class Machine(NamedTuple):
         paths = (os.path.abspath(os.path.join(self.cwd, folder, program.replace("\0", ""))) for folder in folders)
         return next((Path(path) for path in paths if os.access(path, os.X_OK) and os.path.isfile(path)), None)
 
+    def refuse_foreign_home(self) -> None:
+        """Under sudo, what we made would be private to root: no hook could run, and no later command write."""
+        if os.geteuid() != 0:
+            return
+        written = [self.home] if self.state.is_relative_to(self.home) else [self.home, self.state]
+        for folder in written:
+            if folder.exists() and folder.stat().st_uid != 0 and not _is_roots_home(folder):
+                problem = f"this runs as root, and {folder} belongs to another user"
+                raise Refusal(problem, "run it as that user, without sudo; or set HOME to root's own")
+
     def show(self, path: object) -> str:
         return folders.shorten(path, self.home)
+
+
+def _is_roots_home(folder: Path) -> bool:
+    """In a container, it is often mounted from the host and has an owner from there."""
+    return folder.resolve() == Path(os.path.expanduser("~root")).resolve()

@@ -1,26 +1,38 @@
-"""Backups: a folder of plain copies for each run that changed something, and the plan that puts them back."""
+"""Backups: a folder of plain copies for each run that changed something."""
 
+import os
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from ..common.errors import InvalidFile, Refusal
+from ..common.errors import Refusal
 from ..common.files import names_in, read_if_present
 from ..common.machine import Machine
 from ..common.values import Object
 from . import stored
-from .plan import Draft, Plan
+from .plan import Change, Plan, Properties
 
 KEPT_RUNS = 20
 MANIFEST = "manifest.json"
+RESULT = "after-"  # before the name of a copy of what the run wrote
+_STATE = ".hookwright"
 
 _FORM: Object = {
     "time": str,
     "action": str,
     "files": [{"path": str, "copy": str, "mode": int, "role": str, "lock": str, "before": str, "after": str}],
     "folders": [str],
+    "home": str,
+    "state": str,
+    "keep": bool,
+    # These three go by a file's path.
+    "results": {"*": str},
+    "modes": {"*": int},
+    "properties": {"*": {"owner": int, "group": int, "attributes": {"*": str}}},
 }
+# A manifest that does not say whether its run took anything of the user's may hold the only copy of it.
+_DEFAULTS: Object = {"home": "", "state": "", "keep": True, "results": {}, "modes": {}, "properties": {}}
 
 
 class Backup(NamedTuple):
@@ -29,11 +41,23 @@ class Backup(NamedTuple):
     action: str
     files: list[Object]
     folders: list[str]  # those that the run created
+    home: str  # the HOME in which the run was made; empty if that is not known
+    state: str  # likewise, its state folder
+    keep: bool  # it is never pruned
+    results: dict[str, str]  # the copy of what the run wrote into each of the user's files
+    modes: dict[str, int]  # the mode that the run left each file with
+    properties: dict[str, Object]  # of each file that the run deleted
 
     @property
     def paths(self) -> list[str]:
         """The user's own files among them."""
         return [file["path"] for file in self.files if file["role"] == "file"]
+
+    def properties_of(self, path: str) -> Properties:
+        """Where none are recorded, at least no ACL of its folder applies to the file."""
+        record = self.properties.get(path, {"owner": -1, "group": -1, "attributes": {}})
+        attributes = {name: value.encode("latin-1", "replace") for name, value in record["attributes"].items()}
+        return Properties(record["owner"], record["group"], attributes)
 
 
 def backups_folder(machine: Machine) -> Path:
@@ -50,69 +74,103 @@ def list_backups(machine: Machine | None = None) -> list[Backup]:
     backups: list[Backup] = []
     for number in backup_ids(machine):
         path = backups_folder(machine) / str(number) / MANIFEST
-        if record := stored.unpack(read_if_present(path), path, _FORM):
+        if record := stored.unpack(read_if_present(path), path, _FORM, _DEFAULTS):
+            record["state"] = record["state"] or _state_among(record["files"])
+            record["home"] = record["home"] or home_of(record["state"])
             backups.append(Backup(number, **record))
     return backups
 
 
-def backup_files(plan: Plan, created: list[Path]) -> dict[str, bytes]:
+def _state_among(files: list[Object]) -> str:
+    for file in files:
+        if file["role"] == "receipt":
+            return os.path.dirname(os.path.dirname(file["path"]))
+    for file in files:
+        home, found, _ = file["path"].partition(f"/{_STATE}/")
+        if found and file["role"] != "file":
+            return f"{home}/{_STATE}"
+    return ""
+
+
+def home_of(state: str) -> str:
+    """The HOME whose usual state folder this is, or nothing."""
+    home, name = os.path.split(state)
+    return home if name == _STATE else ""
+
+
+def backup_files(plan: Plan, created: list[Path], found: Mapping[Path, Properties]) -> dict[str, bytes]:
     """The content of a new backup's folder, with the manifest last."""
     copies: dict[str, bytes] = {}
-    files: list[Object] = []
+    manifest: Object = {
+        "time": time.strftime("%Y-%m-%d %H:%M:%S"),
+        "action": plan.action,
+        "files": [],
+        "folders": [*map(str, created)],
+        "home": str(plan.machine.home),
+        "state": str(plan.machine.state),
+        "keep": plan.keep_backup,
+        "results": {},
+        "modes": {str(change.path): change.mode_after for change in plan.changes if change.mode_after is not None},
+        "properties": {},
+    }
     for number, change in enumerate(plan.changes, 1):
-        copy = "" if change.before is None else f"{number}-{change.path.name}"[:200]
-        copies |= {} if change.before is None else {copy: change.before}
-        checksums = {"before": stored.checksum(change.before), "after": stored.checksum(change.after)}
-        details = {"mode": change.mode_before or 0, "role": change.role, "lock": change.lock_suffix}
-        files.append({"path": str(change.path), "copy": copy, **details, **checksums})
-    now = time.strftime("%Y-%m-%d %H:%M:%S")
-    manifest = {"time": now, "action": plan.action, "files": files, "folders": [*map(str, created)]}
+        name = f"{number}-{change.path.name}"[:200]
+        manifest["files"].append(_describe(change, name))
+        if change.before is not None:
+            copies[name] = change.before
+        if change.after is not None and change.role == "file":
+            copies[RESULT + name] = change.after
+            manifest["results"][str(change.path)] = RESULT + name
+        if change.after is None and change.role == "file":
+            manifest["properties"][str(change.path)] = _record(found[change.path])
     return copies | {MANIFEST: stored.pack(manifest)}
 
 
-def expired(backups: list[Backup]) -> Iterator[Backup]:
-    """All but the latest runs, and those that hold the first state of a file."""
+def _describe(change: Change, name: str) -> Object:
+    return {
+        "path": str(change.path),
+        "copy": "" if change.before is None else name,
+        "mode": change.mode_before or 0,
+        "role": change.role,
+        "lock": change.lock_suffix,
+        "before": stored.checksum(change.before),
+        "after": stored.checksum(change.after),
+    }
+
+
+def _record(properties: Properties) -> Object:
+    attributes = {name: value.decode("latin-1") for name, value in properties.attributes.items()}
+    return properties._asdict() | {"attributes": attributes}
+
+
+def expired(earlier: list[Backup]) -> Iterator[Backup]:
+    """What goes when one more is made: all but the latest, those marked to keep, and each file's first state."""
     seen: set[str] = set()
-    for backup in backups[:-KEPT_RUNS]:
-        if seen.issuperset(backup.paths):
+    for backup in earlier[: 1 - KEPT_RUNS]:
+        if seen.issuperset(backup.paths) and not backup.keep:
             yield backup
         seen.update(backup.paths)
 
 
-def plan_restore(number: int | None = None, *, machine: Machine | None = None) -> Plan:
-    """Puts every file that a run changed back as it was before that run; by default, the latest."""
+def plan_restore(number: int | None = None, *, force: bool = False, machine: Machine | None = None) -> Plan:
+    """Undoes a run, by default the latest, and keeps what came after it. Where the two collide, it refuses.
+
+    With `force`, the run's files go back whole instead, and the backup of what they replace is never pruned.
+    """
+    from .undo.planner import plan_undo
+
     machine = machine or Machine.detect()
-    backups = {backup.id: backup for backup in list_backups(machine)}
     ids = backup_ids(machine)
-    number = ids[-1] if number is None and ids else number
-    if number in ids and number not in backups:
-        folder = backups_folder(machine) / str(number)
-        raise Refusal(f"{folder / MANIFEST} is damaged", "copy its files back by hand, or name another backup")
-    if number is not None and number not in backups:
-        raise Refusal(f"there is no backup {number}", "`hookwright restore --list` shows them")
-
-    def plan() -> Plan:
-        draft = Draft(machine)
-        draft.summary = "There is no backup to restore."
-        if number is not None:
-            _stage(draft, backups[number])
-        return draft.plan(f"restore {number}", plan)
-
-    return plan()
+    if number is None and ids:
+        number = ids[-1]
+    return plan_undo(machine, number, force)
 
 
-def _stage(draft: Draft, backup: Backup) -> None:
-    machine = draft.machine
-    for file in backup.files:
-        path, copy = Path(file["path"]), backups_folder(machine) / str(backup.id) / file["copy"]
-        data = read_if_present(copy) if file["copy"] else None
-        if stored.checksum(data) != file["before"]:
-            raise InvalidFile(copy, "this copy is missing or damaged", hint="name another backup")
-        if data is None and path.is_symlink():
-            raise Refusal(f"{path} has become a link since that run created it", "use `hookwright uninstall` instead")
-        if file["role"] == "file" and stored.checksum(draft.read(path)) not in (file["after"], file["before"]):
-            draft.notes.append(f"{machine.show(path)} has changed since that run, and this undoes those changes too.")
-        draft.write(path, data, file["role"], file["mode"] or None)
-        draft.lock_like_agent(path, file["lock"])
-    draft.empty_folders += map(Path, backup.folders)
-    draft.summary = f"The files are as they were before `{backup.action}` ({backup.time})."
+def find_backup(machine: Machine, backups: list[Backup], number: int) -> Backup:
+    for backup in backups:
+        if backup.id == number:
+            return backup
+    if number in backup_ids(machine):
+        manifest = backups_folder(machine) / str(number) / MANIFEST
+        raise Refusal(f"{manifest} is damaged", "copy its files back by hand, or name another backup")
+    raise Refusal(f"there is no backup {number}", "`hookwright restore --list` shows them")

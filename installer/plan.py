@@ -16,6 +16,14 @@ from .editor import Document, open_document
 Role = Literal["file", "stub", "copy", "receipt"]
 
 
+class Properties(NamedTuple):
+    """What a file has besides its content and mode."""
+
+    owner: int  # -1: whoever writes it
+    group: int
+    attributes: dict[str, bytes]  # the extended ones, and on Linux the ACL among them
+
+
 class Change(NamedTuple):
     path: Path
     before: bytes | None  # None: the file does not exist
@@ -24,6 +32,7 @@ class Change(NamedTuple):
     mode_after: int | None
     role: Role
     lock_suffix: str = ""  # see Agent.lock_suffix
+    properties: Properties | None = None  # for a deleted file that comes back; any other keeps its own
 
 
 class Plan(NamedTuple):
@@ -37,6 +46,7 @@ class Plan(NamedTuple):
     empty_folders: tuple[Path, ...]  # removed if nothing is left in them
     basis: Mapping[Path, bytes | list[str] | None]  # the files and folders that it was planned on
     again: Callable[[], "Plan"] | None  # None: it only shows drift
+    keep_backup: bool = False  # it removes or overwrites something of the user's, so its backup is never pruned
 
     def diff(self) -> str:
         """A unified diff of the real bytes, with secrets masked."""
@@ -55,6 +65,8 @@ class Draft:
         self.obstacles: list[str] = []
         self.next_steps: list[str] = []
         self.empty_folders: list[Path] = []
+        self.keep_backup = False  # see Plan.keep_backup
+        self.properties: dict[Path, Properties] = {}  # see Change.properties
         self._basis: dict[Path, bytes | list[str] | None] = {}
         self._disk: dict[Path, bytes | None] = {}
         self._documents: dict[str, Document | InvalidFile] = {}
@@ -132,6 +144,7 @@ class Draft:
         changes = [self._change(path, *staged) for path, staged in self._staged.items()]
         changes = [c for c in changes if (c.before, c.mode_before) != (c.after, c.mode_after)]
         changes.sort(key=self._order)
+        self.notes += [self._link_note(change) for change in changes if _leaves_a_hard_link(change)]
         return Plan(
             self.machine,
             action,
@@ -143,7 +156,11 @@ class Draft:
             tuple(self.empty_folders),
             self._basis,
             again,
+            self.keep_backup,
         )
+
+    def _link_note(self, change: Change) -> str:
+        return f"Deleting {self.machine.show(change.path)} breaks a hard link: its other name keeps the content."
 
     def _order(self, change: Change) -> tuple[bool, int, str]:
         """Receipts and scripts come before the entries that need them, and go after them."""
@@ -156,12 +173,16 @@ class Draft:
         if mode is None:
             shared = self.machine.in_project and path.is_relative_to(self.machine.project) and role == "file"
             mode = mode_before or (0o644 if shared else 0o600)
-        change = Change(
-            path, before, after, mode_before, None if after is None else mode, role, self._locks.get(path, "")
-        )
+        mode_after = None if after is None else mode
+        lock_suffix, properties = self._locks.get(path, ""), self.properties.get(path)
+        change = Change(path, before, after, mode_before, mode_after, role, lock_suffix, properties)
         if (before, mode_before) != (after, change.mode_after) and (problem := unwritable(path)):
             raise Refusal(f"{path} {problem}", "make it writable, and run this again")
         return change
+
+
+def _leaves_a_hard_link(change: Change) -> bool:
+    return change.role == "file" and change.after is None and change.path.stat().st_nlink > 1
 
 
 def unwritable(path: Path) -> str:

@@ -9,6 +9,7 @@ import traceback
 from hookwright.cli.main import main
 
 NOT_REACHED = 99
+WRITING = ("os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.chmod", "os.truncate", "os.link")
 
 
 def run_and_break(arguments, step, how, log):
@@ -20,7 +21,7 @@ def run_and_break(arguments, step, how, log):
     def audit(event, details):
         nonlocal step
         opens = event == "open" and details[2] & (os.O_WRONLY | os.O_RDWR)
-        if opens or event in ("os.rename", "os.remove", "os.mkdir", "os.rmdir", "os.chmod", "os.truncate"):
+        if opens or event in WRITING:
             step -= 1
             if step == 0:
                 _fail(how)

@@ -10,7 +10,7 @@ import time
 
 import pytest
 from hookwright import doctor
-from hookwright.installer import Declined, apply, load_pack, plan_install, plan_restore, plan_uninstall, writer
+from hookwright.installer import Declined, apply, debris, load_pack, plan_install, plan_restore, plan_uninstall
 from saboteur import run_and_break
 from support import CLAUDE, CODEX, PACKS, group
 
@@ -35,7 +35,7 @@ def contents(snapshot):
 @pytest.mark.parametrize("how", ["ENOSPC", "EACCES", "SIGKILL", "Ctrl-C"])
 @pytest.mark.parametrize("command", COMMANDS)
 def test_every_write_step_may_fail(home, command, how, monkeypatch):
-    monkeypatch.setattr(writer, "AGENT_LOCK_WAIT", 0.01)
+    monkeypatch.setattr(debris, "AGENT_LOCK_WAIT", 0.01)
     arguments, plan = COMMANDS[command]
 
     def prepare():
@@ -246,5 +246,6 @@ def test_backups_are_bounded_and_keep_the_first_state(home):
         apply(plan_install(load_pack(snippet)))
     assert [backup["id"] for backup in home.json("restore", "--list")["backups"]] == [1, *range(6, 26)]
     assert {path.stat().st_mode & 0o077 for path in [home.state, *home.state.rglob("*")]} == {0}
-    assert "has changed since" in home.run("restore", "1", "-y").stdout
+    assert "has changed since" in home.run("restore", "1", "-y", code=1).stderr
+    assert "has changed since" in home.run("restore", "1", "-y", "--force").stdout
     assert (home / CLAUDE).read_bytes() == original

@@ -1,0 +1,36 @@
+"""A HOME may be copied or moved with its state. The paths recorded there then stand for their twins in this one."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from ..common.machine import Machine
+
+
+class Origin(NamedTuple):
+    """The HOME and the state folder in which something was recorded. Either is empty if it is not known."""
+
+    home: str
+    state: str
+
+    def twin(self, path: Path, machine: Machine) -> Path:
+        for there, here in self._moves(machine):
+            for spelling in (there, there.resolve()):
+                if path.is_relative_to(spelling):
+                    return here / path.relative_to(spelling)
+        return path
+
+    def holds(self, path: Path, machine: Machine) -> bool:
+        """Whether a path leads into the original, as a copied link may."""
+        real = path.resolve()
+        for there, here in self._moves(machine):
+            there, here = there.resolve(), here.resolve()
+            in_nested_copy = here.is_relative_to(there) and real.is_relative_to(here)
+            if real.is_relative_to(there):
+                return not in_nested_copy
+        return False
+
+    def _moves(self, machine: Machine) -> list[tuple[Path, Path]]:
+        """A HOME of `/` holds every path, so it says nothing about any."""
+        pairs = ((self.state, machine.state), (self.home, machine.home))
+        known = [(Path(there), here) for there, here in pairs if there not in ("", "/")]
+        return [(there, here) for there, here in known if there.resolve() != here.resolve()]
