@@ -10,8 +10,10 @@ Examples:
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
-from ..installer import Machine, list_backups, plan_restore
+from ..installer import Backup, Machine, list_backups, plan_restore
+from ..installer.twins import Origin
 from . import changing, output
 
 
@@ -29,10 +31,17 @@ def run(args: Namespace) -> int:
     machine = Machine.detect()
     backups = list_backups(machine)
     if args.json:
-        output.json({"backups": [{"id": b.id, "time": b.time, "action": b.action, "files": b.paths} for b in backups]})
+        listed = [{"id": b.id, "time": b.time, "action": b.action, "files": _files(b, machine)} for b in backups]
+        output.json({"backups": listed})
     elif backups:
-        rows = ((str(b.id), b.time, b.action, ", ".join(map(machine.show, b.paths))) for b in backups)
+        rows = ((str(b.id), b.time, b.action, ", ".join(map(machine.show, _files(b, machine)))) for b in backups)
         output.table(("ID", "TIME", "BEFORE", "FILES"), rows)
     else:
         output.say("There are no backups.")
     return 0
+
+
+def _files(backup: Backup, machine: Machine) -> list[str]:
+    """Those that restoring it here would change."""
+    origin = Origin(backup.home, backup.state)
+    return [str(origin.twin(Path(path), machine)) for path in backup.paths]

@@ -50,6 +50,8 @@ class Plan(NamedTuple):
 
     def diff(self) -> str:
         """A unified diff of the real bytes, with secrets masked."""
+        if not self.changes:
+            return ""
         from .diff import describe
 
         return "".join(line + "\n" for change in self.changes for line in describe(change, self.machine))

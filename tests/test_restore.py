@@ -85,6 +85,37 @@ def test_a_created_file_goes_with_whichever_run_is_undone_last(home, agent):
     assert home.snapshot() == {}
 
 
+def test_a_linked_file_is_merged_once_and_stays_a_link(home):
+    target = home.write("dotfiles/.claude/settings.json", {})
+    (home / ".claude").symlink_to("dotfiles/.claude")
+    home.cwd = home / "dotfiles"
+    for name in "ab":
+        install(home, name)
+    assert [change["role"] for change in home.json("restore", "1", "-y")["changes"]].count("file") == 1
+    assert commands(home) == [["b"]]
+    home.run("uninstall", "-y")
+    assert target.read_text() == "{}\n" and (home / ".claude").is_symlink()
+
+
+def test_a_repair_is_undone_beneath_a_later_edit_from_any_folder(home):
+    home.project()
+    name = f"project/{CODEX}"
+    original = {"hooks": {"stop": [group("first")], "SessionStart": [{"type": "command", "command": "bare"}]}}
+    home.write(name, original)
+    change(home, name, json.dumps({"hooks": {"Stop": [group("first")], "SessionStart": [group("bare")]}}).encode())
+    settings = home.load(name)
+    for groups in settings["hooks"].values():
+        groups.append(group("later"))
+    home.write(name, settings)
+    home.cwd = home.path
+    home.run("restore", "-y")
+    assert home.load(name)["hooks"] == {
+        "stop": [group("first")],
+        "Stop": [{"hooks": []}, group("later")],
+        "SessionStart": [{"type": "command", "command": "bare"}, group("later")],
+    }
+
+
 def test_an_entry_goes_back_between_its_neighbours_in_a_reformatted_file(home):
     home.write(CLAUDE, {"hooks": {"Stop": [group("first"), group("gone"), group("last")]}})
     change(home, CLAUDE, json.dumps({"hooks": {"Stop": [group("first"), group("last")]}}).encode())
@@ -325,6 +356,7 @@ def test_a_copied_or_moved_home_restores_its_own_files(home, tools, released, mo
     if moved:
         shutil.rmtree(home.path)
     before = home.snapshot(state=True, stamps=True)
+    assert str(copy / CLAUDE) in copy.json("restore", "--list")["backups"][0]["files"]
     for number in (2, 1):
         copy.run("restore", number, "-y")
     assert copy.snapshot() == original

@@ -5,8 +5,18 @@ import random
 from contextlib import suppress
 
 import pytest
-from hookwright.installer import Refusal, apply, build_pack, list_backups, plan_install, plan_restore, plan_uninstall
+from hookwright.installer import (
+    Refusal,
+    apply,
+    build_pack,
+    list_backups,
+    load_pack,
+    plan_install,
+    plan_restore,
+    plan_uninstall,
+)
 from hookwright.installer.editor import JsonDocument
+from hookwright.installer.ownership import tag_of
 from hookwright.installer.plan import Draft
 from hookwright.installer.receipts import all_receipts
 from support import CLAUDE, CODEX, SHARED, group, needs_shared
@@ -127,6 +137,27 @@ def test_a_generated_run_is_undone_beneath_other_packs_and_edits(home, seed):
     assert_packs_match_their_receipts(home)
 
 
+@pytest.mark.parametrize("seed", SEEDS)
+def test_after_a_generated_forced_restore_every_entry_fits_its_pack(home, seed):
+    rng = random.Random(seed)
+    if rng.random() < 0.7:
+        home.write(CLAUDE, document(rng))
+    original = home.snapshot()
+    for _ in range(rng.randint(3, 7)):
+        act(rng, home)
+    apply(plan_restore(rng.choice(list_backups()).id, force=True))
+    receipts = {receipt.place.name: receipt for receipt in all_receipts(Draft(home.machine))}
+    for agent, file in FILES.items():
+        wired = {tag_of(json.loads(handler)["command"]) for _, handler in positions(home / file)}
+        for name in sorted(wired - {None}):
+            plan = plan_install(build_pack(receipts[name].pack), agents=[agent])
+            assert {change.path for change in plan.changes}.isdisjoint(
+                {home / file, home.state / "packs" / name / "run"}
+            )
+    apply(plan_uninstall(list("abc")))
+    assert home.snapshot() == original
+
+
 @needs_shared
 @pytest.mark.parametrize(
     "sample", sorted(SHARED.glob("field/corpus/*/*.json")), ids=lambda path: f"{path.parent.name}-{path.stem}"
@@ -141,3 +172,8 @@ def test_a_run_is_undone_beneath_another_in_a_real_file(home, sample):
     assert b"hookwright:a" not in path.read_bytes() and b"hookwright:b" in path.read_bytes()
     apply(plan_uninstall("b"))
     assert path.read_bytes() == original
+
+    number = apply(plan_install(load_pack("guard"), agents=[agent])).backup
+    path.write_text(json.dumps(read(path) | {"later": True}, sort_keys=True))
+    apply(plan_restore(number))
+    assert read(path) == JsonDocument(path, original).value | {"later": True}

@@ -46,10 +46,8 @@ def ledger_subject(draft: Draft, ledger: Step) -> Path:
 
 def ledger_folders(draft: Draft, ledger: Step) -> list[Path]:
     """Those that were made for the file, by this run or an earlier one."""
-    origin, machine = ledger.run.origin, draft.machine
     folders = [as_text(folder) for folder in as_array(dig(_record(draft, ledger), "folders"))]
-    twins = [origin.twin(Path(folder), machine) for folder in folders if folder]
-    return [twin for twin in twins if not origin.holds(twin, machine)]
+    return [ledger.run.origin.twin(Path(folder), draft.machine) for folder in folders if folder]
 
 
 def pack_of(draft: Draft, receipt: Step) -> str:

@@ -48,7 +48,8 @@ class _Restore:
         for step in filter(packs.is_ledger, steps):
             self._stage_ledger(step, steps)
         packs.stage_dispatcher(draft, steps, self.later)
-        draft.empty_folders += self.run.created_folders()
+        folders = draft.empty_folders + self.run.created_folders()
+        draft.empty_folders = [folder for folder in folders if not self.run.origin.holds(folder, draft.machine)]
         draft.summary = f"The files are as they were before `{backup.action}` ({backup.time})."
         if not self.force and any(map(self._differs_from_before, steps)):
             draft.summary = f"`{backup.action}` ({backup.time}) is undone, and what came after it stays."

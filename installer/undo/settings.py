@@ -62,8 +62,8 @@ def undo_settings(table: Table, before: bytes | None, after: bytes | None, recei
     emptied = draft.read(document.path)
     if emptied != document.data:
         return emptied
-    if document.data is None and document.value in ({}, source.skeleton):
-        return None
+    if document.blank and document.value in ({}, source.skeleton):
+        return document.data
     return _best_text(old, middle, document.data, document.render())
 
 

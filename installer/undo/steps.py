@@ -38,8 +38,7 @@ class Run:
         return [Run(other, self.backups, self.machine) for other in self.backups if other.id > self.backup.id]
 
     def created_folders(self) -> list[Path]:
-        twins = [self.origin.twin(Path(folder), self.machine) for folder in self.backup.folders]
-        return [folder for folder in twins if not self.origin.holds(folder, self.machine)]
+        return [self.origin.twin(Path(folder), self.machine) for folder in self.backup.folders]
 
 
 class Step:
