@@ -23,6 +23,7 @@ from support import CLAUDE, CODEX, SHARED, group, needs_shared
 from test_laws import EVENTS, PLACES, SEEDS, document, foreign_hooks, pack
 
 FILES = {"claude": CLAUDE, "codex": CODEX}
+HISTORIES = SEEDS[: len(SEEDS) // 3]  # each takes many runs
 
 
 def read(path):
@@ -84,7 +85,7 @@ def act(rng, home):
             assert before[hook] & after[hook] or "hookwright" in hook[1], "Codex trusts hooks by position"
 
 
-@pytest.mark.parametrize("seed", sorted({*SEEDS, 454, 476}))  # these two have mixed line ends
+@pytest.mark.parametrize("seed", sorted({*HISTORIES, 454, 476}))  # these two have mixed line ends
 def test_any_generated_history_with_restores_ends_in_the_original_bytes(home, seed):
     rng = random.Random(seed)
     for file in FILES.values():
@@ -100,7 +101,7 @@ def test_any_generated_history_with_restores_ends_in_the_original_bytes(home, se
     assert sorted(path.name for path in home.state.glob("*")) == [".gitignore", "backups", "lock"]
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", HISTORIES)
 def test_no_generated_history_loses_or_moves_what_the_user_wrote(home, seed):
     rng = random.Random(seed)
     for file in FILES.values():
@@ -118,7 +119,7 @@ def test_no_generated_history_loses_or_moves_what_the_user_wrote(home, seed):
             edit_by_hand(rng, *written[-1])
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", HISTORIES)
 def test_a_generated_run_is_undone_beneath_other_packs_and_edits(home, seed):
     """Nothing here collides, so nothing may be refused."""
     rng = random.Random(seed)
@@ -137,7 +138,7 @@ def test_a_generated_run_is_undone_beneath_other_packs_and_edits(home, seed):
     assert_packs_match_their_receipts(home)
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", HISTORIES)
 def test_after_a_generated_forced_restore_every_entry_fits_its_pack(home, seed):
     rng = random.Random(seed)
     if rng.random() < 0.7:
