@@ -14,9 +14,10 @@ JSON5_LIMIT = 32 * 1024  # json5 needs seven seconds for a megabyte
 SPACE = " \t\r\n"
 
 # Each skips whole strings, so that `//` in a URL is no comment. An unclosed string takes the rest.
-_STRING = r'"(?:[^"\\]++|\\.)*+"?'
-_NEXT_COMMENT = rf'(?s)(?:[^"/]++|{_STRING}|/(?![/*]))*+(//[^\r\n]*+|/\*.*?\*/)'
-_NEXT_TRAILING_COMMA = rf'(?s)(?:[^",\[{{]++|{_STRING}|[\[{{]\s*+,?|,(?!\s*+[\]}}]))*+(,)'
+# In Python 3.11.2, a possessive group keeps the position of its last, failed try. `(?!)` fails without moving.
+_STRING = r'"(?:[^"\\]++|\\.|(?!))*+"?'
+_NEXT_COMMENT = rf'(?s)(?:[^"/]++|{_STRING}|/(?![/*])|(?!))*+(//[^\r\n]*+|/\*.*?\*/)'
+_NEXT_TRAILING_COMMA = rf'(?s)(?:[^",\[{{]++|{_STRING}|[\[{{]\s*+,?|,(?!\s*+[\]}}])|(?!))*+(,)'
 
 _skip_space = re.compile(r"[ \t\r\n]*").match
 _decode_at = json.JSONDecoder().raw_decode

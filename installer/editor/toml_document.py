@@ -35,7 +35,7 @@ class TomlDocument(Document):
         last_index: dict[Trail, int] = {}
         table: Trail = ()
         for number, line in enumerate(self.text.split("\n"), 1):
-            match = re.match(r"""\s*+(\[{0,2})((?:"[^"]*+"|'[^']*+'|[\w. -])++)[\]=]""", line)
+            match = re.match(r"""\s*+(\[{0,2})((?:"[^"]*+"|'[^']*+'|[\w. -]|(?!))++)[\]=]""", line)
             if not match:
                 continue
             steps: list[str | int] = [] if match[1] else [*table]
