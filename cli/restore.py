@@ -1,35 +1,47 @@
-"""Put files back as they were before a run. A restore is a run too, so it can be undone.
+"""Undo a run, and keep what came after it. A restore is a run too, so it can be undone.
 
 Examples:
   hookwright restore          undo the latest run
   hookwright restore --list
   hookwright restore 7
+  hookwright restore 7 --force
 """
 
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
+from pathlib import Path
 
-from ..installer import Machine, list_backups, plan_restore
+from ..installer import Backup, Machine, list_backups, plan_restore
+from ..installer.twins import Origin
 from . import changing, output
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("id", nargs="?", type=int, metavar="ID", help="the run to undo (default: the latest)")
     parser.add_argument("--list", action="store_true", help="show the backups")
+    help = "put the run's files back whole; the backup of what that replaces is kept for good"
+    parser.add_argument("--force", action="store_true", help=help)
     changing.add_change_options(parser)
 
 
 def run(args: Namespace) -> int:
     if not args.list:
-        return changing.carry_out(plan_restore(args.id), args)
+        return changing.carry_out(plan_restore(args.id, force=args.force), args)
     machine = Machine.detect()
     backups = list_backups(machine)
     if args.json:
-        output.json({"backups": [{"id": b.id, "time": b.time, "action": b.action, "files": b.paths} for b in backups]})
+        listed = [{"id": b.id, "time": b.time, "action": b.action, "files": _files(b, machine)} for b in backups]
+        output.json({"backups": listed})
     elif backups:
-        rows = ((str(b.id), b.time, b.action, ", ".join(map(machine.show, b.paths))) for b in backups)
+        rows = ((str(b.id), b.time, b.action, ", ".join(map(machine.show, _files(b, machine)))) for b in backups)
         output.table(("ID", "TIME", "BEFORE", "FILES"), rows)
     else:
         output.say("There are no backups.")
     return 0
+
+
+def _files(backup: Backup, machine: Machine) -> list[str]:
+    """Those that restoring it here would change."""
+    origin = Origin(backup.home, backup.state)
+    return [str(origin.twin(Path(path), machine)) for path in backup.paths]

@@ -14,9 +14,10 @@ JSON5_LIMIT = 32 * 1024  # json5 needs seven seconds for a megabyte
 SPACE = " \t\r\n"
 
 # Each skips whole strings, so that `//` in a URL is no comment. An unclosed string takes the rest.
-_STRING = r'"(?:[^"\\]++|\\.)*+"?'
-_NEXT_COMMENT = rf'(?s)(?:[^"/]++|{_STRING}|/(?![/*]))*+(//[^\r\n]*+|/\*.*?\*/)'
-_NEXT_TRAILING_COMMA = rf'(?s)(?:[^",\[{{]++|{_STRING}|[\[{{]\s*+,?|,(?!\s*+[\]}}]))*+(,)'
+# In Python 3.11.2, a possessive group keeps the position of its last, failed try. `(?!)` fails without moving.
+_STRING = r'"(?:[^"\\]++|\\.|(?!))*+"?'
+_NEXT_COMMENT = rf'(?s)(?:[^"/]++|{_STRING}|/(?![/*])|(?!))*+(//[^\r\n]*+|/\*.*?\*/)'
+_NEXT_TRAILING_COMMA = rf'(?s)(?:[^",\[{{]++|{_STRING}|[\[{{]\s*+,?|,(?!\s*+[\]}}])|(?!))*+(,)'
 
 _skip_space = re.compile(r"[ \t\r\n]*").match
 _decode_at = json.JSONDecoder().raw_decode
@@ -150,6 +151,24 @@ class Scan:
 
 def children(value: Any) -> Any:
     return value.values() if is_object(value) else value if is_array(value) else ()
+
+
+def same(one: Any, other: Any) -> bool:
+    """Equal as JSON. To Python, `true` is also 1."""
+    return one == other and _same_booleans(one, other)
+
+
+def _same_booleans(one: Any, other: Any) -> bool:
+    pending = [(one, other)]
+    while pending:
+        one, other = pending.pop()
+        if is_object(one):
+            pending += [(item, other[key]) for key, item in one.items() if type(item) is not str]
+        elif is_array(one):
+            pending += zip(one, other, strict=True)
+        elif isinstance(one, bool) != isinstance(other, bool):
+            return False
+    return True
 
 
 def read_json5(text: str) -> Any:
