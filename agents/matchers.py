@@ -9,7 +9,7 @@ from .agent import Agent
 from .dialect import TOOL_EVENTS
 
 # One alternative of a regular expression, from `mcp__` on, with any groups and classes in it.
-_MCP_NAME = r"(?<!\w)mcp__(?:\\.|\[[^\]]*\]|\((?:[^()]|\([^()]*\))*\)|[^|()$])*+"
+_MCP_NAME = r"(?<!\w)mcp__(?:\\.|\[[^\]]*\]|\((?:[^()]|\([^()]*\))*\)|[^|()$]|(?!))*+"
 _MCP_SERVER = r"(?:\([^()]*\)\??|[^|()?:])*?__"
 
 

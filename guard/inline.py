@@ -15,7 +15,7 @@ from ..common.shell import resolve
 from .file_commands import fetches
 from .intents import Intent
 
-_STRING = r"""(?:"(?:[^"\\\n]|\\.){0,2000}+"|'(?:[^'\\\n]|\\.){0,2000}+'|`[^`\n]{0,2000}+`)"""
+_STRING = r"""(?:"(?:[^"\\\n]|\\.|(?!)){0,2000}+"|'(?:[^'\\\n]|\\.|(?!)){0,2000}+'|`[^`\n]{0,2000}+`)"""
 _FIRST = rf"\s?\(?\s*+(?:(?:os\.path\.)?expanduser\(|Path\()?[rfb]?({_STRING})"
 _RUNS = r"\b(?:system|popen|Popen|run|call|check_call|check_output|getoutput|exec|execSync|spawn|spawnSync|shell_exec)"
 _ACCESSES = (

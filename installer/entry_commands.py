@@ -23,8 +23,8 @@ _RUN_STUB = f"""{SH} -c 'test ! -x "$0" || . "$0"' """
 _DISPATCHER_PATH = f'"${{HOOKWRIGHT_HOME:-$HOME/.hookwright}}"/{DISPATCHER}'
 _RUN_DISPATCHER = f"test ! -x {_DISPATCHER_PATH} || {_DISPATCHER_PATH} "
 
-_WORD = r"""(?:[\w@%+=:,./~-]|\$[A-Za-z_]|'[^'\\]*+'|"(?:[^"\\`$]|\$[A-Za-z_])*+")++"""
-_TESTS = rf"(?:(?:command -v {_WORD} >/dev/null|test -e {_WORD})(?: && )?)++ \|\| exit 0; "
+_WORD = r"""(?:[\w@%+=:,./~-]|\$[A-Za-z_]|'[^'\\]*+'|"(?:[^"\\`$]|\$[A-Za-z_]|(?!))*+"|(?!))++"""
+_TESTS = rf"(?:(?:command -v {_WORD} >/dev/null|test -e {_WORD})(?: && )?|(?!))++ \|\| exit 0; "
 # After an assignment, in a pipe or in fish, these do not mean what they mean at the start of an sh command.
 _SHELL_WORDS = ". and begin builtin cd command coproc eval exec exit export not or return set source time trap".split()
 
@@ -62,14 +62,14 @@ def shell_for(text: str, agent: Agent, scope: str, machine: Machine) -> str:
 
 def without_comment_mark(command: str, agent: Agent, scope: str, machine: Machine) -> str:
     """An entry of release 0.1 as an install would write it today. Edits by hand stay, and no receipt is needed."""
-    text = untagged(command)
-    if text.startswith(_RUN_DISPATCHER):
-        text = _in_shell(SH, text, agent)
+    text, pack = untagged(command), tag_of(command) or ""
+    if text.startswith(_RUN_DISPATCHER) and case_in(text):
+        text = dispatcher_call(agent, scope, pack, case_in(text))
     elif call := re.fullmatch(r"test ! -x (.+/run'?) \|\| \1 ([\w ]+)", text):
         text = stub_call(call[1], call[2])
     else:
         text = as_one_command(text, agent, scope, machine)
-    return tagged(text, tag_of(command) or "")
+    return tagged(text, pack)
 
 
 def as_authored(command: str) -> str:
@@ -85,9 +85,9 @@ def as_authored(command: str) -> str:
 
 
 def _is_simple(text: str) -> bool:
-    if not re.fullmatch(rf"{_WORD}(?: ++{_WORD})*+", text):
+    if not re.fullmatch(rf"{_WORD}(?: ++{_WORD}|(?!))*+", text):
         return False
-    after_assignments = re.sub(rf"\A(?:(?=\w+=){_WORD} ++)*+", "", text)
+    after_assignments = re.sub(rf"\A(?:(?=\w+=){_WORD} ++|(?!))*+", "", text)
     program = after_assignments.partition(" ")[0]
     return program not in _SHELL_WORDS and "=" not in program
 

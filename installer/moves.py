@@ -8,11 +8,11 @@ from pathlib import Path
 from ..common.errors import Refusal
 from ..common.folders import rebased, repository_of
 from ..common.text import listing
-from .homes import in_this_home
 from .loaded import agents_holding
 from .pack_folder import move_folder
 from .plan import Draft
 from .receipts import STUB, Place, Receipt, all_ledgers, all_receipts, save_receipt
+from .twins import in_this_home
 
 
 def identity_of(project: str) -> str:
@@ -44,7 +44,7 @@ def _may_be_the_same(receipt: Receipt, place: Place, draft: Draft) -> bool:
     identities = {receipt.identity, identity_of(place.project)}
     if len(identities) == 2 and all(identity.startswith("git:") for identity in identities):
         return False
-    twin = in_this_home(former.project, receipt.home, draft.machine)
+    twin = os.path.realpath(in_this_home(former.project, receipt.home, draft.machine))
     return not os.path.isdir(former.project) or place.project in (twin, repository_of(former.project))
 
 

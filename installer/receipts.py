@@ -13,8 +13,8 @@ from ..common.machine import Machine
 from ..common.text import suggest
 from ..common.values import Object
 from . import stored
-from .homes import in_this_home
 from .plan import Draft
+from .twins import in_this_home
 
 STUB = "run"
 
@@ -152,7 +152,7 @@ class Ledger:
     def __init__(self, draft: Draft, path: Path) -> None:
         self.draft = draft
         self.path = path
-        self._found_in, record = _find_ledger(draft, path)
+        self.file, record = _find_ledger(draft, path)
         self.created: bool = record.get("created", False)
         self.blank: str | None = record.get("blank")  # its white space, if that was all that it held
         self.folders: list[str] = record.get("folders", [])  # those that we made for it
@@ -188,10 +188,10 @@ class Ledger:
         self._write(None)
 
     def _write(self, data: bytes | None) -> None:
-        file = _ledger_file(self.draft.machine, self.path)
-        if self._found_in != file:
-            self.draft.write(self._found_in, None, "receipt")
-        self.draft.write(file, data, "receipt")
+        found_in, self.file = self.file, _ledger_file(self.draft.machine, self.path)
+        if found_in != self.file:
+            self.draft.write(found_in, None, "receipt")
+        self.draft.write(self.file, data, "receipt")
 
 
 def _ledger_file(machine: Machine, path: Path) -> Path:
@@ -205,7 +205,7 @@ def _find_ledger(draft: Draft, path: Path) -> tuple[Path, dict[str, Any]]:
         return own, record
     for file in _files(draft, "file-"):
         record = _load_ledger(draft, file)
-        if record and record["home"] != str(draft.machine.home) and record["path"] == str(path):
+        if record and _ledger_file(draft.machine, Path(record["path"])) == own:
             return file, record
     return own, {}
 

@@ -3,7 +3,9 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from ..common.folders import is_within
 from ..common.machine import Machine
+from .backups import list_backups
 
 
 class Origin(NamedTuple):
@@ -34,3 +36,12 @@ class Origin(NamedTuple):
         pairs = ((self.state, machine.state), (self.home, machine.home))
         known = [(Path(there), here) for there, here in pairs if there not in ("", "/")]
         return [(there, here) for there, here in known if there.resolve() != here.resolve()]
+
+
+def in_this_home(path: str, written_in: str, machine: Machine) -> str:
+    """The twin of a path in a receipt. Those of release 0.1 do not say where they were written, but backups do."""
+    if written_in == str(machine.home) or (not written_in and is_within(path, str(machine.home))):
+        return path
+    homes = [written_in] if written_in else sorted({backup.home for backup in list_backups(machine)})
+    twins = (str(Origin(home, "").twin(Path(path), machine)) for home in homes)
+    return next((twin for twin in twins if twin != path), path)

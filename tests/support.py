@@ -137,7 +137,9 @@ class Home:
         return found
 
     def findings(self, *levels):
-        return [found for found in self.json("doctor")["findings"] if not levels or found["level"] in levels]
+        """Apart from the note that the tests' own Python lies in a temporary folder, as it may."""
+        findings = [found for found in self.json("doctor")["findings"] if not levels or found["level"] in levels]
+        return [f for f in findings if not (f["code"] == "temporary-path" and f["message"].startswith(sys.prefix))]
 
     def entry(self, event="PreToolUse", agent="claude", scope="user"):
         """The command that an agent would run for an event."""

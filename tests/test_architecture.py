@@ -1,6 +1,7 @@
 """The rules of docs/architecture.md."""
 
 import ast
+import re
 
 import pytest
 from hookwright import agents
@@ -31,3 +32,11 @@ def test_only_the_command_line_prints_or_prompts(folder):
 @pytest.mark.parametrize("folder", [folder for folder in ORDER if folder != "agents"])
 def test_only_agents_knows_their_names(folder):
     assert [path for path, node in nodes(folder) if isinstance(node, ast.Constant) and node.value in agents.NAMES] == []
+
+
+@pytest.mark.parametrize("folder", ORDER)
+def test_a_possessive_group_ends_in_a_branch_that_never_matches(folder):
+    """Without `|(?!)`, Python before 3.11.5 keeps what the group's last, failed round has consumed."""
+    bare = r"(?<!\\)(?<!\(\?!\))\)([*+?]|\{\d*,\d+\})\+"
+    texts = [node.value for _, node in nodes(folder) if isinstance(node, ast.Constant) and isinstance(node.value, str)]
+    assert [text for text in texts if re.search(bare, text)] == []

@@ -33,7 +33,9 @@ def commands(home):
 def test_old_entries_are_rewritten_as_an_install_writes_them(home, old, scope, step):
     home.project()
     home.write(".config/crush/crushrc", "# mine\n")
-    hooks = [{"event": "PreToolUse", "command": command} for command in COMMANDS]
+    others = [name for name in agents.NAMES if name != "crush"]  # there, {{project}} has another value now
+    hooks = [{"event": "PreToolUse", "command": command, "agents": others} for command in COMMANDS]
+    hooks.append({"event": "PreToolUse", "command": "cat | tee ~/log", "agents": ["crush"]})
     packs = ["guard", PACKS / "lint", home.write("own.json", {"name": "own", "hooks": hooks})]
     original = home.snapshot()
     for pack in packs:

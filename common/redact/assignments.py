@@ -16,7 +16,9 @@ _ASSIGNED = (
     r"""|(?:\\?["'],?)?\s++\\?"?value\\?"?(?:: *+|=)\\?["']?(?P<pair>[^"'\n\\]++)|","value":"(?P<tight>[^"\n]++)"""
 )
 _FOLLOWING = rf"""(?:[ \t]++|["'], ?(?=["'][^-]))(?![-<>|=:&]){VALUE}"""
-_EXPRESSION = r"[&*!(]{0,2}+(?P<path>[A-Za-z_$@][\w$]*+(?:(?:\??\.|::|->)[A-Za-z_]\w*+)*+)(?P<next>!?[(\[<]|[,)\]!]|$)"
+_EXPRESSION = (
+    r"[&*!(]{0,2}+(?P<path>[A-Za-z_$@][\w$]*+(?:(?:\??\.|::|->)[A-Za-z_]\w*+|(?!))*+)(?P<next>!?[(\[<]|[,)\]!]|$)"
+)
 _LITERAL = r"""(["'])(?P<secret>[^"'\s\\()\[\]{}]{4,200}+)\1"""
 
 # Flags that say what to do about secrets, and take none.

@@ -122,7 +122,7 @@ class _Finder:
             self._take_output(start + 2, start + len(value) - 1)
             return
         self.variables.update(re.findall(r"\$\{?(\w++)", value))
-        only_variables = re.fullmatch(r"(?:[\w.-]{1,40}+:)?(?:\$\{?[A-Z_]++\}?|\\n|\s)++", value)
+        only_variables = re.fullmatch(r"(?:[\w.-]{1,40}+:)?(?:\$\{?[A-Z_]++\}?|\\n|\s|(?!))++", value)
         if len(value) > 1 and not is_stand_in(value) and not only_variables:
             self.spans.append((start, start + len(value)))
 

@@ -20,7 +20,7 @@ _LINK = (
 _PATTERNS = (
     (
         "pass pw pin token secret key cred",
-        rf"(?i)(?<![\w/.$-])(?:(?P<password>{_PASSWORD})|{_OTHER})\*{{0,2}}+(?:{_OF}(?P<link>{_LINK}))?+"
+        rf"(?i)(?<![\w/.$-])(?:(?P<password>{_PASSWORD})|{_OTHER})\*{{0,2}}+(?:{_OF}(?P<link>{_LINK})|(?!))?+"
         rf"(?=(?: ++|(?<=:)\s{{1,4}}+){_VALUE})",
     ),
     ("pass", rf"(?i)(?<![\w/.$-])(?P<password>pass(?:word|phrase|code))(?=:?\n{{1,2}}+ {{0,8}}+{_VALUE}(?:\n|\Z))"),
@@ -46,11 +46,11 @@ _PATTERNS = (
     ),
 )
 _NEAR = (
-    r"""(?i)(?<![^\s(])pass(?:word|phrase)(?:'s)?(?=,?(?: [a-z']{1,20}+[,:]?(?= )){1,6}+ [`"']?"""
+    r"""(?i)(?<![^\s(])pass(?:word|phrase)(?:'s)?(?=,?(?: [a-z']{1,20}+[,:]?(?= )|(?!)){1,6}+ [`"']?"""
     r"""(?!argon2|pbkdf2|sha-?\d|aes-?\d)(?P<near>[^\s`"'=(]++))""",
     r"""(?<!\S)[`"']?(?P<near>[^\s`"'=(]{8,100}+)[`"']? to (?:log|sign) in\b""",
 )
-_PHRASE = r"[a-z]{2,20}+(?: [a-z]{2,20}+){2,23}+(?=[.,;\n]|\Z)"
+_PHRASE = r"[a-z]{2,20}+(?: [a-z]{2,20}+|(?!)){2,23}+(?=[.,;\n]|\Z)"
 
 
 def told_spans(text: str, lowered: str) -> list[Span]:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from .values import VALUE, Span, value_span
 
 _EDGE = r"(?:(?<![\w-])|(?<=\\[nt]))"
-_GAP = r"(?:\s|\\[nt]){1,40}+"  # printf spells a line's end with a backslash
+_GAP = r"(?:\s|\\[nt]|(?!)){1,40}+"  # printf spells a line's end with a backslash
 _LINE_START = r"""(?:^|(?<=["'`])|(?<=\\n)|(?<=echo ))[ \t]{0,20}+"""
 _RANDOM_STEP = r"(?=[\w/@-]{0,200}?(?<![A-Za-z0-9])(?=[A-Za-z]{0,60}+\d)[A-Za-z0-9]{12})"
-_SQL_STRING = r"""(?:N?\\?'|\\?")(?P<secret>[^\s'"\\,)](?:[^'"\n\\]|\\(?!["']))*+)"""
+_SQL_STRING = r"""(?:N?\\?'|\\?")(?P<secret>[^\s'"\\,)](?:[^'"\n\\]|\\(?!["'])|(?!))*+)"""
 _TYPED = r"""\\?["'`](?P<secret>[^"'`\n]++)"""
 
 # Each pattern follows the hints, in lower case, of which one must occur for it to be tried.
@@ -64,7 +64,7 @@ _PATTERNS: tuple[tuple[str, str], ...] = (
     (
         "pgpass,:5432:,:5433:,:6432:,:*:",
         rf"(?m){_LINE_START}[\w.*/-]{{1,200}}+:(?:\d{{2,5}}|\*):[\w.*$-]{{1,100}}+:[\w.*@$-]{{1,100}}+:"
-        r"""(?P<secret>(?:[^\s"'`\\]|\\[^n])++)""",
+        r"""(?P<secret>(?:[^\s"'`\\]|\\[^n]|(?!))++)""",
     ),
     (
         "identified ,password ',password \",password \\,password(,password for ,secret '",
@@ -72,7 +72,10 @@ _PATTERNS: tuple[tuple[str, str], ...] = (
         rf"""|(?<![\w"'-])(?:password|with secret) (?=N?'|\\?"[^\s"]{{1,100}}+")){_SQL_STRING}""",
     ),
     ("identified by ", r"(?i)\buser \S{1,100}+ identified by (?P<secret>\w[^\s;\"']*+)"),
-    ("kind: secret", r"(?m)^ {0,20}+(?:stringData|data):\n(?P<secret>(?: {1,40}+(?!\w++:\n)[^\n]++(?:\n(?= ))?)++)"),
+    (
+        "kind: secret",
+        r"(?m)^ {0,20}+(?:stringData|data):\n(?P<secret>(?: {1,40}+(?!\w++:\n)[^\n]++(?:\n(?= ))?|(?!))++)",
+    ),
     ("stringdata", r"""stringData\\?": ?\{(?P<secret>[^{}]{1,4000}+)"""),
     ("setuser", r"""(?i)\bsetuser [^\n>]{1,200}+>(?P<secret>[^\s"']++)"""),
     ("ftp", r"(?mi)^[ \t]{0,20}+(?:user [\w.@-]{1,100}+|quote pass) (?P<secret>\S++)$"),

@@ -108,7 +108,7 @@ class Expander:
                 return self._substitute(match[2].replace("\\`", "`"))
             return "" if match[1] == "\n" else match[1] if match[1] in escapable else match[0]
 
-        return re.sub(r"(?s)\\(.)|`((?:[^`\\]|\\.)*+)`", replace, text)
+        return re.sub(r"(?s)\\(.)|`((?:[^`\\]|\\.|(?!))*+)`", replace, text)
 
     def _substitute(self, code: Node | str) -> str:
         commands = self.run(code)

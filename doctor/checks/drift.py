@@ -77,7 +77,7 @@ def _entry_drift(receipt: Receipt, pack: Pack, found: Drift) -> Iterator[Finding
     events = {entry.event for entry in table.entries() if tag_of(entry.command) == name}
     moved = [entry for entry in found.surplus if table.agent.event_named(entry.event) and entry.event not in events]
     for entry in (*(entry for entry, _ in found.edited), *moved):
-        message = f"this entry is not as {name} installed it"
+        message = f"this entry is not as an install of {name} writes it"
         repair = _repair("undo the edit", receipt, Mending(pack, {agent}, undo_edits=True)) if writable else None
         line = table.document.line(entry.trail)
         yield Finding("edited-entry", "warning", agent, path, line, message, fix, repair, entry.event, (name,))

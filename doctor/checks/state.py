@@ -68,6 +68,7 @@ def journal_access(survey: Survey) -> Iterator[Finding]:
     today = folder / f"{timestamp(time.time())[:10]}{SUFFIX}"
     if problem := _why_unwritable(today):
         message = f"today's journal {problem}, so the guard records nothing"
+        message = message.replace(str(survey.machine.state), survey.machine.show(survey.machine.state))
         yield Finding("unwritable-journal", "error", None, folder, None, message, "make it writable", packs=("guard",))
 
 

@@ -5,9 +5,9 @@ from collections import Counter
 from pathlib import Path
 
 from ...common.values import as_array, as_object, as_text, dig
+from ..entry_commands import DISPATCHER
 from ..plan import Draft
 from ..receipts import STUB
-from ..rendering import DISPATCHER
 from ..stub import template
 from . import Collision
 from .steps import Run, Step
