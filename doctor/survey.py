@@ -47,7 +47,13 @@ class Loaded:
         _number_alike(self.hooks)
         self.variables: dict[str, str] = {}  # those that its hooks start with
         self._programs: dict[str, Path | None] = {}
+        self._scripts: dict[tuple[str, str], shell.Script] = {}
         self.flaw_at = {flaw.trail: flaw for flaw in self.flaws}
+
+    def read_shell(self, text: str, folder: str) -> shell.Script:
+        if (text, folder) not in self._scripts:
+            self._scripts[text, folder] = shell.read(text, self.variables, folder)
+        return self._scripts[text, folder]
 
     def which(self, program: str) -> Path | None:
         """With the PATH that its hooks get, which the agent's settings may set."""
@@ -97,13 +103,16 @@ class Hook:
     def script(self) -> shell.Script:
         """What its command would run."""
         agent, handler, variables = self.agent, self.entry.handler, self.file.variables
-        text: str | list[str] = agent.as_run(as_authored(self.entry.command))
+        folder = str(self.fixed_folder or self.file.table.draft.machine.project)
         if "args" in handler and "args" in agent.handlers["command"]:
             # There is no shell then, and only the agent's own variables are filled in.
-            text = [self.entry.command, *map(str, as_array(handler["args"]))]
+            words = [self.entry.command, *map(str, as_array(handler["args"]))]
             for name in (agent.project_variable, *self.source.variables):
-                text = [word.replace(f"${{{name}}}", variables[name]) for word in text]
-        return shell.read(text, variables, str(self.fixed_folder or self.file.table.draft.machine.project))
+                words = [word.replace(f"${{{name}}}", variables[name]) for word in words]
+            return shell.read(words, variables, folder)
+        # The entries that call one stub differ only in its arguments, so one reading serves them all.
+        text = as_authored(self.entry.command).removesuffix(case_in(self.entry.command) if self.pack else "")
+        return self.file.read_shell(agent.as_run(text), folder)
 
     @property
     def fixed_folder(self) -> Path | None:

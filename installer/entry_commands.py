@@ -75,7 +75,7 @@ def without_comment_mark(command: str, agent: Agent, scope: str, machine: Machin
 def as_authored(command: str) -> str:
     """An entry's command without our mark, and without the shell that we put around it."""
     text = untagged(command)
-    if text == command or not text.startswith((f"{SH} -c '", "bash -c '")):
+    if text == command or not (text.startswith((f"{SH} -c '", "bash -c '")) and text.endswith("'")):
         return text
     try:
         words = shlex.split(text)
