@@ -85,7 +85,7 @@ def make_private_folder(folder: str) -> None:
 def make_state_folder(state: object, inside: str = "") -> None:
     """HOME is often a repository of dotfiles, and the state holds prompts and unmasked backups: git must skip it."""
     make_private_folder(inside or str(state))
-    marker = f"{state}/.gitignore"
-    if not os.path.isfile(marker) or not os.path.getsize(marker):
-        with open(os.open(marker, os.O_WRONLY | os.O_CREAT | os.O_NONBLOCK, 0o600), "wb") as file:
-            file.write(b"*\n")
+    with open(os.open(f"{state}/.gitignore", os.O_RDWR | os.O_CREAT | os.O_NONBLOCK, 0o600), "r+b", 0) as file:
+        rules = file.read() or b""
+        if b"*" not in rules.splitlines():
+            file.write(b"\n*\n" if rules else b"*\n")

@@ -97,8 +97,9 @@ class Diagnosis:
             problem = f"{shown} is a link to {os.readlink(path)}, which is gone"
             return self._failure("orphaned-entry", problem, "mend the link, or remove the entry", hook.removal(False))
         home = other_home(path, self.machine)
-        if home and "args" not in hook.entry.handler and with_tilde(hook.entry.command, home) != hook.entry.command:
-            repair = Repair("start the path with ~", False, lambda mender: mender.use_tilde(hook, home))
+        old, new = target.word.raw, with_tilde(target.word.raw, home)
+        if home and "args" not in hook.entry.handler and old != new and old in hook.entry.command:
+            repair = Repair("start the path with ~", False, lambda mender: mender.replace_word(hook, old, new))
             problem, fix = f"{shown} lies in another HOME", f"write ~/{path.relative_to(home)}, which is here"
             return self._failure("orphaned-entry", problem, fix, repair)
         repair = hook.removal(not hook.pack and self._was_the_agents_own(path) and self._is_all_it_does())

@@ -4,10 +4,14 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..agents import matchers
+from ..common.files import MAX_SIZE
 from ..common.machine import Machine
 from ..common.redact import redact
 from ..common.values import as_array, as_text
+from ..installer.entry_commands import case_in
+from ..installer.receipts import Place
 from .survey import Hook, Survey
+from .targets import head_of, programs_of_stub
 
 
 class Listed(NamedTuple):
@@ -42,7 +46,15 @@ def list_unreadable(*, machine: Machine | None = None) -> list[Unreadable]:
 
 
 def hooks_in(survey: Survey) -> list[Listed]:
-    return [_listed(hook) for hook in survey.all_hooks]
+    hooks = survey.all_hooks
+    places = {hook.place for hook in hooks if hook.place and case_in(hook.entry.command)}
+    gone = {place: _missing_program(place, survey.machine) for place in places}
+    return [_listed(hook, gone.get(hook.place, "") if hook.place else "") for hook in hooks]
+
+
+def _missing_program(place: Place, machine: Machine) -> str:
+    text = head_of(place.stub(machine), MAX_SIZE).decode(errors="replace")
+    return next((machine.show(name) for name, is_there in programs_of_stub(text, machine).items() if not is_there), "")
 
 
 def unreadable_in(survey: Survey) -> list[Unreadable]:
@@ -52,7 +64,7 @@ def unreadable_in(survey: Survey) -> list[Unreadable]:
     ]
 
 
-def _listed(hook: Hook) -> Listed:
+def _listed(hook: Hook, missing_program: str) -> Listed:
     entry, handler = hook.entry, hook.entry.handler
     what = entry.command or next(
         filter(None, (as_text(handler.get(key)) for key in ("exec", "powershell", "url", "prompt", "tool"))), ""
@@ -60,7 +72,10 @@ def _listed(hook: Hook) -> Listed:
     command = redact(" ".join([what, *map(str, as_array(handler.get("args")))]))
     matcher = None if entry.matcher is None else str(entry.matcher)
     place = hook.source.path, hook.line
-    return Listed(hook.agent.name, hook.source.scope, entry.event, matcher, command, hook.pack, *place, *_state(hook))
+    state = _state(hook)
+    if missing_program and state[0] == "on":
+        state = "off", f"the program {missing_program} is gone"
+    return Listed(hook.agent.name, hook.source.scope, entry.event, matcher, command, hook.pack, *place, *state)
 
 
 def _state(hook: Hook) -> tuple[str, str]:

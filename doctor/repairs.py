@@ -16,7 +16,6 @@ from ..installer.plan import Draft, Plan
 from ..installer.primers import Instructions, remove_sections
 from ..installer.receipts import Place
 from ..installer.wiring import renew_mark
-from .twins import with_tilde
 
 if TYPE_CHECKING:
     from .survey import Hook, Loaded
@@ -62,8 +61,8 @@ class Mender:
     def renew(self, hook: Hook) -> None:
         renew_mark(hook.file.table, hook.entry)
 
-    def use_tilde(self, hook: Hook, other_home: str) -> None:
-        hook.file.table.set_command(hook.entry, with_tilde(hook.entry.command, other_home))
+    def replace_word(self, hook: Hook, old: str, new: str) -> None:
+        hook.file.table.set_command(hook.entry, hook.entry.command.replace(old, new))
 
     def mend(self, place: Place, mending: Mending) -> None:
         earlier = self._mendings.get((place, mending.undo_edits), mending)
@@ -119,6 +118,8 @@ class Mender:
         for (place, undo_edits), mending in self._mendings.items():
             install = Install(self.draft, mending.pack, place.scope, find_programs=False, keep_edits=not undo_edits)
             install.mend(sorted(mending.agents), mending.overwrite)
+            if undo_edits:
+                self.draft.keep_backup = True
         for place, pack in self._installs.items():
             Install(self.draft, pack, place.scope, keep_edits=True).stage()
 

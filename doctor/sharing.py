@@ -13,7 +13,9 @@ _BARE_INDEXES = (".*/index", "*/index", ".local/share/yadm/repo.git/index", ".co
 
 def is_shared(path: Path, machine: Machine) -> bool:
     """True unless the file lies in this HOME, and neither a link nor a repository carries it elsewhere."""
-    if not path.is_relative_to(machine.home) or is_behind_link(path, machine) or path.stat().st_nlink > 1:
+    if not path.is_relative_to(machine.home) or is_behind_link(path, machine):
+        return True
+    if os.path.exists(path) and path.stat().st_nlink > 1:
         return True
     return _is_in_chezmoi(path, machine) or _is_tracked(path, machine)
 

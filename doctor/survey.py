@@ -185,6 +185,15 @@ class Hook:
         return Repair("remove the entry", certain, lambda mender: mender.remove(self))
 
 
+def _may_exist(source: Source) -> bool:
+    """A folder of the user's that we may not enter may hold hooks. One of the system's is not their concern."""
+    try:
+        source.path.lstat()
+    except OSError as error:
+        return isinstance(error, PermissionError) and source.editable
+    return True
+
+
 def _number_alike(hooks: list[Hook]) -> None:
     seen = Counter[str]()
     for hook in hooks:
@@ -236,10 +245,10 @@ class Survey:
 
     def _readable(self, agent: Agent, sources: list[Source]) -> Iterator[Loaded]:
         for source in sources:
-            if not os.path.lexists(source.path) or (source.lender and not agent.is_present(self.machine)):
+            if not _may_exist(source) or (source.lender and not agent.is_present(self.machine)):
                 continue
             try:
-                if not source.path.exists():
+                if os.path.islink(source.path) and not os.path.exists(source.path):
                     raise InvalidFile(source.path, f"this {unwritable(source.path)}", hint="mend the link")
                 yield Loaded(Table(self.draft, agent, source), self.receipts)
             except InvalidFile as error:

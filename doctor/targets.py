@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ..common.shell import BUILTINS, UNKNOWN, Command, Word, resolve
+from ..common.machine import Machine
+from ..common.shell import BUILTINS, UNKNOWN, Command, Word, read, resolve
 
 
 class Target(NamedTuple):
@@ -37,6 +38,16 @@ def targets_in(commands: list[Command]) -> Iterator[Target]:
                 tried = (Path(f"{path}{suffix}") for suffix in (".js", ".json", ".node", ".ts"))
                 path = next((other for other in tried if not is_gone(other)), path)
             yield Target(command, command.script, path)
+
+
+def programs_of_stub(text: str, machine: Machine) -> dict[str, bool]:
+    """The programs that a stub needs, and whether each is there."""
+    script = read(text, machine.env, str(machine.project))
+    as_stub = machine._replace(env={"PATH": script.variables.get("PATH", os.defpath)})
+    required = [c.args[1] for c in script.commands if c.args[:1] == ["-v"] and c.name == "command" and c.args[1:]]
+    # Only those in plain sight: what a pack's own shell code may or may not run is its author's business.
+    started = [t.word.text for t in targets_in(script.commands) if t.word.text.startswith("/") and not t.is_script]
+    return {name: as_stub.which(name) is not None for name in required + started if UNKNOWN not in name}
 
 
 def _path(word: Word, command: Command) -> Path | None:

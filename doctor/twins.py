@@ -21,11 +21,10 @@ def other_home(path: Path, machine: Machine) -> str:
     return ""
 
 
-def with_tilde(command: str, home: str) -> str:
-    """The command with each word that starts in that HOME starting in whichever HOME it runs in."""
-    start = r"(?<![^\s;&|(<>])"
-    folder = re.escape(home) + "/"
+def with_tilde(word: str, home: str) -> str:
+    """A word of a command that starts in that HOME, changed to start in whichever HOME it runs in."""
     # Inside quotes, a shell leaves `~` as it is.
-    command = re.sub(f'{start}"{folder}', '"$HOME/', command)
-    command = re.sub(f"{start}'{folder}", "~/'", command)
-    return re.sub(start + folder, "~/", command)
+    for quote, start in (("", "~/"), ('"', '"$HOME/'), ("'", "~/'")):
+        if word.startswith(f"{quote}{home}/"):
+            return start + word.removeprefix(f"{quote}{home}/")
+    return word

@@ -41,9 +41,14 @@ def dispatcher_call(agent: Agent, scope: str, pack: str, case: str) -> str:
 
 def case_in(command: str) -> str:
     """The arguments with which an entry calls its stub, as in `claude Stop`. Nothing if it calls none."""
-    calls = r"/(?:run'?|in-project .* (?:project|local)/\S+) ([a-z]+ \w+(?: \d+)?)'?\Z"
+    calls = r"/(?:run'?|in-project .* (?:project|local)/\S+) ([a-z]+ \w+(?: [0-9a-f]+)?)'?\Z"
     call = re.search(calls, untagged(command)) if "test ! -x " in command else None
     return call[1] if call else ""
+
+
+def with_case(command: str, case: str) -> str:
+    head, _, tail = command.rpartition(case_in(command))
+    return head + case + tail
 
 
 def as_one_command(text: str, agent: Agent, scope: str, machine: Machine) -> str:

@@ -19,8 +19,8 @@ from .placeholders import fill, runs_from_a_cache, stable_path
 from .plan import Draft, Plan
 from .receipts import STUB, Place, Receipt, load_receipt, save_receipt
 from .rendering import Renderer, Rendering
-from .secrets import refuse_secrets, secret_variables
-from .stub import chosen_values, interpreter_in, stub_text
+from .secrets import chosen_secrets, refuse_secrets, secret_variables
+from .stub import chosen_values, interpreter_in, serves, stub_text
 from .wiring import Wiring
 
 
@@ -103,11 +103,13 @@ class Install:
         chosen = self._values(given or {})
         renderer = self._renderer(chosen, keep_python=self.keep_edits or runs_from_a_cache())
         agents = self._agents(named)
-        renderings = self._render(renderer, agents)
+        renderings = self._render(renderer, agents, chosen)
         receipt = self._stage_folder(renderer, renderings, chosen, overwrite=() if self.keep_edits else [STUB])
         is_upgrade = (pack.data, chosen) != (before.pack, before.values)
         wired = self._wire(agents, named, renderings, is_upgrade)
         self._save(receipt)
+        if self.wiring.overwritten:
+            self._keep_edits_in_backup()
         if primers:
             self._stage_primer(pack.with_defaults(chosen), wired)
         if is_upgrade and before.pack.get("primer"):
@@ -121,7 +123,7 @@ class Install:
         chosen = self._values({})
         renderer = self._renderer(chosen, keep_python=True)
         agents = [registry.get(name) for name in names]
-        renderings = self._render(renderer, agents)
+        renderings = self._render(renderer, agents, chosen)
         receipt = self._stage_folder(renderer, renderings, chosen, overwrite)
         for agent in agents:
             self.wiring.wire(agent, renderings[agent.name])
@@ -132,18 +134,29 @@ class Install:
         interpreter = interpreter_in(self.stub) if keep_python else {}
         return Renderer(self.pack, self.place, self.pack.with_defaults(chosen), self.machine, interpreter)
 
-    def _render(self, renderer: Renderer, agents: list[Agent]) -> dict[str, Rendering]:
+    def _render(self, renderer: Renderer, agents: list[Agent], chosen: dict[str, str]) -> dict[str, Rendering]:
         pack = self.pack
-        renderings = {name: Rendering([], {}, []) for name in registry.NAMES}
+        renderings = {name: Rendering([], {}, [], {}) for name in registry.NAMES}
         # The stub serves every agent that the pack is for, so that it does not change as agents come and go.
         served = pack.agents or [*pack.default_agents, *self.installed, *(agent.name for agent in agents)]
         for name in registry.NAMES:
             if name in served:
-                renderings[name] = renderer.render(registry.get(name))
+                renderings[name] = self._with_former_cases(renderer.render(registry.get(name)), chosen)
         if not self.installed and not any(renderings[agent.name].entries for agent in agents):
             problem = f"{pack.name} has no hook that {listing(agent.title for agent in agents)} can run"
             raise Refusal(problem, "name another agent with --agent")
         return renderings
+
+    def _with_former_cases(self, rendering: Rendering, chosen: dict[str, str]) -> Rendering:
+        """Entries of release 0.1 may be out of our reach. Their numbers hold for as long as the pack stays the same."""
+        is_same = (self.pack.data, chosen) == (self.before.pack, self.before.values)
+        numbered = {
+            old: new
+            for old, new in rendering.numbered.items()
+            if is_same and new in rendering.cases and serves(self.stub or b"", old)
+        }
+        cases = rendering.cases | {old: rendering.cases[new] for old, new in numbered.items()}
+        return rendering._replace(cases=cases, numbered=numbered)
 
     def _stage_folder(
         self, renderer: Renderer, renderings: dict[str, Rendering], chosen: dict[str, str], overwrite: Collection[str]
@@ -186,11 +199,21 @@ class Install:
     def _save(self, receipt: Receipt) -> None:
         save_receipt(self.draft, receipt._replace(agents=self.wiring.agents, untagged=self.wiring.untagged))
 
+    def _keep_edits_in_backup(self) -> None:
+        from .former import edited_by_hand
+
+        for old in edited_by_hand(self.draft, self.before, self.wiring.overwritten):
+            self.draft.keep_backup = True
+            self.draft.notes.append(
+                f"In {self.machine.show(old.path)}, the {old.event} entry may have been edited. "
+                "This run's backup keeps it for good."
+            )
+
     def _stage_primer(self, values: dict[str, str], agents: list[Agent]) -> None:
         from .primers import stage_primer
 
         pack = self.pack
-        refuse_secrets(pack.name, {"primer": pack.primer}, values, secret_variables(pack, values))
+        refuse_secrets(pack.name, {"primer": pack.primer}, values, chosen_secrets(pack, values))
         stage_primer(self.draft, pack.name, fill(pack.primer, values), agents)
 
     def _mention_stale_primers(self) -> None:
@@ -207,10 +230,8 @@ class Install:
             hint = suggest(name, variables) if variables else "it has none"
             raise Refusal(f"{self.pack.name} has no variable `{name}`", hint)
         chosen = {name: value for name, value in self.before.values.items() if name in variables}
-        if self.stub is None:
-            likely = likely_values(self.draft, self.place, variables.keys() - given.keys())
-            secret = secret_variables(self.pack, likely)
-            chosen |= {name: value for name, value in likely.items() if name not in secret}
+        if self.stub is None and not self.before.pack and self.installed:
+            chosen |= self._values_without_receipt(variables.keys() - given.keys())
         chosen |= {name: str(value) for name, value in given.items()}
         for name, var in variables.items():
             value = chosen.get(name, var.default)
@@ -219,6 +240,15 @@ class Install:
             if var.choices and value not in var.choices:
                 raise Refusal(f"`{name}` cannot be `{value}`", suggest(value, var.choices))
         return dict(sorted(chosen.items()))
+
+    def _values_without_receipt(self, names: set[str]) -> dict[str, str]:
+        from .former import values_in_entries
+
+        likely = likely_values(self.draft, self.place, names)
+        secret = secret_variables(self.pack, likely)
+        values = {name: value for name, value in likely.items() if name not in secret}
+        # A check is there to find out whether the entries have the right values.
+        return values | values_in_entries(self.draft, self.pack, self.place) if self.find_programs else values
 
     def _agents(self, named: list[str]) -> list[Agent]:
         pack, notes, scope = self.pack, self.draft.notes, self.place.scope

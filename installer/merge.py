@@ -1,8 +1,10 @@
 """Brings one pack's entries in one file into line with what the pack wants now."""
 
 from fnmatch import fnmatchcase
+from pathlib import Path
 from typing import NamedTuple
 
+from ..agents import Agent
 from ..agents.settings import Entry
 from ..common.values import Object, as_array
 from .rendering import Wanted
@@ -18,6 +20,21 @@ class Drift(NamedTuple):
     missing: list[Wanted]
     edited: list[tuple[Entry, Wanted]]
     surplus: list[Entry]
+
+
+class Overwritten(NamedTuple):
+    """An entry as it was before a merge changed or removed it."""
+
+    agent: Agent
+    path: Path
+    event: str
+    matcher: str
+    handler: Object
+
+    @classmethod
+    def of(cls, table: Table, entry: Entry) -> "Overwritten":
+        handler = {key: value for key, value in entry.handler.items() if key != "matcher"}
+        return cls(table.agent, table.source.path, entry.event, _matcher(entry), handler)
 
 
 def compare(table: Table, ours: list[Entry], wanted: list[Wanted]) -> Drift:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import os
+import re
 from pathlib import Path
 
 from ..common.errors import Refusal
+from ..common.files import read_if_present
 from ..common.folders import rebased, repository_of
 from ..common.text import listing
 from .loaded import agents_holding
@@ -41,11 +43,20 @@ def _may_be_the_same(receipt: Receipt, place: Place, draft: Draft) -> bool:
     former = receipt.place
     if (former.name, former.scope) != (place.name, place.scope):
         return False
-    identities = {receipt.identity, identity_of(place.project)}
-    if len(identities) == 2 and all(identity.startswith("git:") for identity in identities):
+    identity = identity_of(place.project)
+    if identity == receipt.identity != identity_of(former.project):  # something else may lie there by now
+        return True
+    are_two_repositories = identity != receipt.identity and identity[:4] == receipt.identity[:4] == "git:"
+    if are_two_repositories and not _may_be_a_clone(place.project, former.project):
         return False
     twin = os.path.realpath(in_this_home(former.project, receipt.home, draft.machine))
     return not os.path.isdir(former.project) or place.project in (twin, repository_of(former.project))
+
+
+def _may_be_a_clone(project: str, former: str) -> bool:
+    config = read_if_present(f"{project}/.git/config") or b""
+    names_it = re.search(rb"url = %s(/\.)?\n" % re.escape(os.fsencode(former)), config)
+    return os.path.basename(project) == os.path.basename(former) or names_it is not None
 
 
 def follow_move(draft: Draft, place: Place) -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Iterable
 from urllib.parse import urlsplit
 
@@ -28,12 +29,8 @@ def refuse_name_clash(draft: Draft, pack: Pack, before: Receipt) -> None:
     old, new = _installed_handlers(draft, before), _handlers(pack.data)
     if {*map(_action, old)} <= {*map(_action, new)}:
         return
-    old_tools, new_tools = _tools(old), _tools(new)
-    if before.origin == pack.origin:
-        same_tool = old_tools == new_tools or not old_tools.isdisjoint(new_tools)
-    else:
-        same_tool = bool(old_tools and new_tools) and (old_tools <= new_tools or new_tools <= old_tools)
-    if not same_tool:
+    is_same_tool = _share_a_program if before.origin == pack.origin else _differ_only_in_options
+    if not is_same_tool(_commands(old), _commands(new)):
         hint = f"give this one another --name, or say --name {pack.name} to replace that one"
         raise Refusal(f"a pack with other commands is already installed as `{pack.name}`", hint)
 
@@ -55,25 +52,42 @@ def _action(handler: Object) -> str:
     return repr([str(handler.get(key, "")).strip() for key in ("command", "args", "url", "prompt", "tool")])
 
 
-def _tools(handlers: Iterable[Object]) -> set[str]:
-    """The scripts, programs and hosts that set one tool's hooks apart from another's."""
-    tools: set[str] = set()
+def _commands(handlers: Iterable[Object]) -> list[shell.Command]:
+    """The innermost ones, without their wrappers. A URL counts as the command of its host."""
+    found: list[shell.Command] = []
     for handler in handlers:
-        text = as_text(handler.get("command"))
+        text = as_text(handler.get("command")) or urlsplit(as_text(handler.get("url")).replace("[", "")).netloc
         words = [text, *map(str, as_array(handler["args"]))] if "args" in handler else text
         commands = shell.read(words, {"HOME": "~"}, ".").commands
-        wrappers = [command.parent for command in commands]
-        tools.update(_tool(command) for command in commands if command not in wrappers)
-        tools.add(urlsplit(as_text(handler.get("url")).replace("[", "")).netloc)
-    return tools - {""}
+        wrappers = {command.parent for command in commands}
+        found += [c for c in commands if c.words and not c.function and c not in wrappers]
+    return found
 
 
-def _tool(command: shell.Command) -> str:
-    if command.script:
-        return command.script.text
-    if not command.words or command.function or language(command):
-        return ""
-    if command.name in shell.BUILTINS or command.name in _EVERYDAY:
-        return ""
-    program = command.words[0].text
-    return program.rpartition("@")[0] or program  # `npx acme@2` is a version of `npx acme@1`
+def _share_a_program(old: list[shell.Command], new: list[shell.Command]) -> bool:
+    """The test for the very file that was installed before, which its owner may have edited."""
+    old, new = _telling(old) or old, _telling(new) or new
+    return not {*map(_program, old)}.isdisjoint(map(_program, new))
+
+
+def _differ_only_in_options(old: list[shell.Command], new: list[shell.Command]) -> bool:
+    """The test for a file from elsewhere: `make lint` and `make notify` may be two tools."""
+    old_words, new_words = {*map(_operands, _telling(old))}, {*map(_operands, _telling(new))}
+    return bool(old_words and new_words) and (old_words <= new_words or new_words <= old_words)
+
+
+def _telling(commands: list[shell.Command]) -> list[shell.Command]:
+    """Those that say something about whose hook it is."""
+    return [c for c in commands if c.script or not (language(c) or c.name in shell.BUILTINS or c.name in _EVERYDAY)]
+
+
+def _program(command: shell.Command) -> str:
+    return _without_version((command.script or command.words[0]).text)
+
+
+def _operands(command: shell.Command) -> tuple[str, ...]:
+    return tuple(_without_version(word.text) for word in command.words if not word.text.startswith("-"))
+
+
+def _without_version(word: str) -> str:
+    return re.sub(r"(?<=.)@(latest|v?\d[\w.-]*)\Z", "", word)

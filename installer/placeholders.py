@@ -56,6 +56,12 @@ def names_in_text(text: str) -> list[str]:
     return re.findall(_PLACEHOLDER, text) if "{{" in text else []
 
 
+def template_pattern(text: str) -> str:
+    """Fits the end of a command that was made from the text, with a group for each value that needed no quotes."""
+    literals = re.split(_PLACEHOLDER, text)[::2]
+    return r"(?:\A|(?<=; ))" + r"([\w@%+=:,./-]+)".join(map(re.escape, literals)) + r"\Z"
+
+
 def fill_shell(command: str, values: Mapping[str, str], expressions: Mapping[str, str]) -> str:
     """`values` are quoted; `expressions` are shell text already. Both also work inside the author's quotes."""
     if "{{" not in command:

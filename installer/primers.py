@@ -20,7 +20,7 @@ from .pack import check_pack
 from .placeholders import fill
 from .plan import Draft
 from .receipts import Ledger, Place, Receipt, all_ledgers, all_receipts
-from .secrets import secret_variables, shows_secret
+from .secrets import chosen_secrets, shows_secret
 
 _MARKER = rf"<!-- hookwright:({NAME}) (begin|end) -->"
 _FENCE = r" {0,3}(`{3,}+(?!.*`)|~{3,})(.*)"
@@ -130,7 +130,7 @@ def _primer_file(draft: Draft, agent: Agent) -> Path:
 def _files_in_project(draft: Draft) -> list[Path]:
     names = dict.fromkeys(name for agent in registry.every() for name in agent.primer_files)
     paths = [draft.machine.project / name for name in names]
-    return _each_once([path for path in paths if path.exists()])
+    return _each_once([path for path in paths if os.path.exists(path)])
 
 
 def primer_files(draft: Draft) -> list[Path]:
@@ -177,7 +177,7 @@ def stale_primers(draft: Draft) -> Iterator[StalePrimer]:
 def _as_it_should_be(file: Instructions, receipt: Receipt) -> StalePrimer:
     pack = check_pack(Outline(receipt.place.name, receipt.pack))
     values = pack.with_defaults(receipt.values)
-    has_secret = shows_secret(pack.primer, values, secret_variables(pack, values))
+    has_secret = shows_secret(pack.primer, values, chosen_secrets(pack, values))
     line = file.markers[receipt.place.name][0][1]
     return StalePrimer(file.path, line, receipt.place, fill(pack.primer, values), has_secret)
 

@@ -17,7 +17,8 @@ from .ownership import tagged
 from .pack import Hook, Pack
 from .placeholders import fill, fill_shell, machine_values, names_in_text, shell_path
 from .receipts import Place
-from .secrets import refuse_secrets, secret_variables, shows_secret, uses_secret
+from .secrets import chosen_secrets, refuse_secrets, secret_variables, shows_secret, uses_secret
+from .stored import checksum
 
 
 class Wanted(NamedTuple):
@@ -31,6 +32,7 @@ class Rendering(NamedTuple):
     entries: list[Wanted]
     cases: dict[str, str]  # for the stub: its arguments, and the command that they select
     notes: list[str]
+    numbered: dict[str, str]  # the arguments of release 0.1, which counted an event's hooks, where today's differ
 
 
 class Renderer:
@@ -42,8 +44,8 @@ class Renderer:
         self.pack, self.place, self.machine = pack, place, machine
         self.values = {name: expand_home(value, str(machine.home)) for name, value in values.items()}
         self.values |= machine_values(machine, place.folder(machine)) | interpreter
-        self.secret = secret_variables(pack, values)
-        self.always_stub = bool(pack.files or pack.env or pack.only_if_env or pack.requires or pack.on_failure)
+        self.secret, self.chosen_secret = secret_variables(pack, values), chosen_secrets(pack, values)
+        self.always_stub = any(pack.data.get(key) for key in ("files", "env", "only_if_env", "requires", "on_failure"))
         self._stub = shell_path(place.stub(machine), machine.home)
         self._stub_body = cache(self._fill_for_stub)
 
@@ -54,23 +56,23 @@ class Renderer:
         return all(self.values[name] == value for name, value in conditions.items())
 
     def render(self, agent: Agent) -> Rendering:
-        result = Rendering([], {}, [])
-        lacking: list[str] = []
-        per_event = Counter[str]()
-        seen: set[str] = set()
-        for hook in self.pack.hooks:
-            if (hook.agents and agent.name not in hook.agents) or not self.holds(hook.when):
-                continue
-            if gap := _what_is_missing(hook, agent):
-                lacking.append(gap)
-            elif (identity := repr(hook[:3])) not in seen:
-                seen.add(identity)
-                per_event[hook.event] += 1
-                number = f" {per_event[hook.event]}" if per_event[hook.event] > 1 else ""
-                result.entries.append(self._entry(hook, agent, f"{agent.name} {hook.event}{number}", result.cases))
-                if hook.fields.get("async") and "async" not in result.entries[-1].handler:
-                    result.notes.append(f"{agent.title} has no `async`, so it waits for the {hook.event} hook.")
-        if lacking:
+        result = Rendering([], {}, [], {})
+        wanted = [h for h in self.pack.hooks if agent.name in (h.agents or [agent.name]) and self.holds(h.when)]
+        hooks = {repr(hook[:3]): hook for hook in wanted if not _what_is_missing(hook, agent)}.values()
+        per_event = Counter(hook.event for hook in hooks)
+        per_matcher = Counter((hook.event, hook.matcher) for hook in hooks)
+        seen = Counter[str]()
+        for hook in hooks:
+            case = f"{agent.name} {hook.event}"
+            seen[hook.event] += 1
+            if per_event[hook.event] > 1:
+                numbered = case if seen[hook.event] == 1 else f"{case} {seen[hook.event]}"
+                case += " " + _fingerprint(hook, with_command=per_matcher[hook.event, hook.matcher] > 1)
+                result.numbered[numbered] = case
+            result.entries.append(self._entry(hook, agent, case, result.cases))
+            if hook.fields.get("async") and "async" not in result.entries[-1].handler:
+                result.notes.append(f"{agent.title} has no `async`, so it waits for the {hook.event} hook.")
+        if lacking := [gap for hook in wanted if (gap := _what_is_missing(hook, agent))]:
             result.notes.append(f"Skipped for {agent.title}, which lacks {listing(dict.fromkeys(lacking))}.")
         return result
 
@@ -80,7 +82,8 @@ class Renderer:
         if "args" in fields:
             as_shell = shlex.join([fields["command"], *fields["args"]])
             as_shell = re.sub(r"\$\{[A-Z]+_PROJECT_DIR\}", "{{project}}", as_shell)  # the agent would have filled it in
-            if self.always_stub or "args" not in agent.handlers["command"] or self._is_private(as_shell):
+            needs_stub = self.always_stub or self._is_private(as_shell)
+            if needs_stub or "args" not in agent.handlers["command"] or is_interpreter(fields["command"]):
                 del fields["args"]
                 fields["command"] = as_shell
         if "command" in fields and "args" not in fields:
@@ -121,7 +124,7 @@ class Renderer:
         if self.place.scope == "user":
             return
         what = f"a {hook.event} hook of {self.pack.name}"
-        refuse_secrets(what, fields | {"matcher": hook.matcher}, self.values, self.secret)
+        refuse_secrets(what, fields | {"matcher": hook.matcher}, self.values, self.chosen_secret)
         if self._names_this_machine(str(fields), str(_filled(fields, self.values))):
             hint = "give it a shell `command`, or install it without --scope"
             raise Refusal(f"{what} would put a path of this machine in the project", hint)
@@ -137,6 +140,24 @@ class Renderer:
         if self.place.scope == "user":
             return stub_call(self._stub, case)
         return dispatcher_call(agent, self.place.scope, self.pack.name, case)
+
+
+def _fingerprint(hook: Hook, with_command: bool) -> str:
+    """Tells a hook from the others of its event.
+
+    A teammate or another worktree may have the entries of another version, and a position would then select the wrong
+    command. The command counts only where it has to, since Codex wants each changed entry approved again.
+    """
+    parts = [hook.matcher, hook.fields.get("command"), hook.fields.get("args")] if with_command else [hook.matcher]
+    return checksum(ascii(parts).encode())[:8]
+
+
+def is_interpreter(program: str) -> bool:
+    """An agent that borrows another's settings may drop `args`, and an interpreter would then run the payload."""
+    from ..common.shell import Command, Word
+    from ..common.shell.programs import language
+
+    return bool(language(Command([Word(program)], "/")))
 
 
 def _what_is_missing(hook: Hook, agent: Agent) -> str:

@@ -11,8 +11,10 @@ from ..common.values import is_array, is_object
 from .pack import Pack
 from .placeholders import fill, names_in_text
 
-_REFERENCE = r"\$\{?[A-Za-z_]\w*\}?"
+_REFERENCE = r"\$[A-Z_][A-Z0-9_]*|\$\{\w+\}"
 _RANDOM = r"(?<![A-Za-z0-9])(?=[A-Za-z]*+\d)(?=\d*+[A-Za-z])[A-Za-z0-9]{20}"
+_SHORT_NAMES = ("key", "pat", "pass", "pw", "pwd", "auth", "dsn", "creds")  # in other text, these mean too little
+_PUBLIC_NAMES = ("sha", "commit", "rev", "revision", "ref", "hash", "digest", "checksum", "version")
 
 
 def secret_variables(pack: Pack, values: Mapping[str, str]) -> set[str]:
@@ -20,10 +22,17 @@ def secret_variables(pack: Pack, values: Mapping[str, str]) -> set[str]:
     return {name for name, var in pack.vars.items() if not var.choices and _is_secret(name, values.get(name, ""))}
 
 
+def chosen_secrets(pack: Pack, values: Mapping[str, str]) -> set[str]:
+    """Those that the user has set. A default stands in the pack, for anyone to read."""
+    defaults = pack.with_defaults({})
+    return {name for name in secret_variables(pack, values) if values.get(name) != defaults[name]}
+
+
 def _is_secret(name: str, value: str) -> bool:
-    if is_secret(name, value) or "webhook" in name.lower():
+    last_word = name.lower().rpartition("_")[2]
+    if is_secret(name, value) or last_word in _SHORT_NAMES or "webhook" in name.lower() or secrets_in(value):
         return True
-    return bool(secrets_in(value) or re.search(_RANDOM, value))
+    return last_word not in _PUBLIC_NAMES and re.search(_RANDOM, value) is not None
 
 
 def uses_secret(template: str, secret: set[str]) -> bool:
@@ -54,5 +63,5 @@ def _texts(field: str, value: object) -> Iterator[tuple[str, str]]:
     elif is_array(value):
         for item in value:
             yield from _texts(field, item)
-    elif isinstance(value, str):
+    elif isinstance(value, str | int) and not isinstance(value, bool):
         yield field, f"{field}: {value}"

@@ -12,9 +12,9 @@ from ..common.errors import Refusal
 from ..common.redact import redact
 from ..common.values import Object
 from .editor import open_document
-from .entry_commands import without_comment_mark
+from .entry_commands import case_in, with_case, without_comment_mark
 from .loaded import consequence, flaws_of, own_sources, readable_tables
-from .merge import Drift, compare, effect_of, is_replaced, merge
+from .merge import Drift, Overwritten, compare, effect_of, is_replaced, merge
 from .ownership import is_tagged_by_comment, owner, record_of, tag_of
 from .pack import Pack
 from .plan import Draft, unwritable
@@ -28,6 +28,7 @@ class Wiring:
         self.draft, self.pack, self.scope = draft, pack, before.place.scope
         self.before, self.keep_edits = before, keep_edits
         self.drift: list[Drift] = []
+        self.overwritten: list[Overwritten] = []
         self.receipts = all_receipts(draft)
         self.agents = dict(before.agents)
         self.untagged = list(before.untagged)
@@ -58,6 +59,8 @@ class Wiring:
                 if self._is_ours(entry, source):
                     ours[source].append(entry)
                     renew_mark(table, entry)
+                    if case := rendering.numbered.get(case_in(entry.command)):
+                        table.set_command(entry, with_case(entry.command, case))
                 else:
                     others.append((source, entry))
         wanted = self._distribute(agent, rendering.entries, sources, ours, others)
@@ -66,11 +69,16 @@ class Wiring:
             table = tables.get(source) or Table(self.draft, agent, source)  # which says why it is unreadable
             self._claim(agent, source)
             self.drift.append(drift := compare(table, ours[source], wanted[source]))
-            merge(drift._replace(edited=[], surplus=[]) if keep_edits else drift)
+            self._merge(drift._replace(edited=[], surplus=[]) if keep_edits else drift)
             self._finish(table, wanted[source])
             files = files if remember(source) in files else [*files, remember(source)]
         if rendering.entries or files:
             self.agents[agent.name] = files
+
+    def _merge(self, drift: Drift) -> None:
+        entries = [*(entry for entry, _ in drift.edited), *drift.surplus]
+        self.overwritten += [Overwritten.of(drift.table, entry) for entry in entries if tag_of(entry.command)]
+        merge(drift)
 
     def _is_ours(self, entry: Entry, source: Source) -> bool:
         whose = owner(entry, source, self.receipts)

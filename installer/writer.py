@@ -9,6 +9,7 @@ from ..common.errors import Refusal, WriteFailed
 from ..common.folders import make_state_folder
 from ..common.machine import Machine, refuse_windows
 from .plan import Plan
+from .twins import refuse_links_into_original
 
 LOCK_TIMEOUT = 60
 ATTEMPTS = 50
@@ -33,6 +34,7 @@ def apply(plan: Plan, confirm: Callable[[Plan], bool] | None = None) -> Result:
         if not plan.changes and not (machine.state / "in-progress").exists():
             return Result(plan, None)
         machine.refuse_foreign_home()
+        refuse_links_into_original(plan)
         if confirm and plan.changes and plan.changes != agreed and not confirm(plan):
             raise Declined("not confirmed")
         agreed = plan.changes

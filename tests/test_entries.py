@@ -136,3 +136,21 @@ def test_someone_elses_entry_is_reported_where_cursor_runs_it(home, command, cod
     assert home.findings() == []
     agents.get("cursor").folder(home.machine).mkdir()
     assert [found["code"] for found in home.findings()] == codes
+
+
+def test_an_interpreter_does_not_depend_on_args(home):
+    hook = {"type": "command", "command": "bash", "args": [str(home.script("it's here.sh", "cat"))]}
+    home.write(CLAUDE, {"hooks": {"SessionStart": [{"hooks": [hook]}]}})
+    home.run("install", home.write("a.json", {"hooks": {"Stop": [hook]}}))
+    assert {done.stdout for done in deliveries(home, SHELLS["bash"], home.entry("Stop"), PAYLOAD)} == {PAYLOAD + "\n"}
+    (home / ".cursor").mkdir()
+    assert [(found["code"], found["event"]) for found in home.findings("warning") if found["agent"] == "cursor"] == [
+        ("runs-payload", "SessionStart")
+    ]
+
+
+def test_a_comment_after_one_of_our_entries_is_reported(home):
+    home.write(
+        ".cursor/hooks.json", {"version": 1, "hooks": {"stop": [{"command": "HOOK_OWNER=hookwright:a cat # x"}]}}
+    )
+    assert [found["code"] for found in home.findings()] == ["runs-payload"]

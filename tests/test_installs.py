@@ -1,6 +1,7 @@
 """One install does no damage to another: of another agent, profile, tool, HOME or folder."""
 
 import json
+import os
 import shutil
 
 import pytest
@@ -91,6 +92,8 @@ def test_a_hook_that_was_left_alone_stays_single(home):
         ("python3 ~/a/hook.py", "python3 ~/b/hook.py"),
         ("jq . | tool-a", "jq . | tool-b"),
         ("curl https://a.example", "curl https://b.example"),
+        ("make lint", "make notify"),
+        ("docker run --rm tool-a", "docker run --rm tool-b"),
         ("tool-a check\ntrue", "tool-b check\ntrue"),
     ],
 )
@@ -270,3 +273,96 @@ def test_list_names_a_file_that_it_cannot_read(home):
     text = home.run("list").stdout
     assert "~/.claude/settings.json" in text and "No hooks" not in text
     assert [(file["agent"], file["line"]) for file in home.json("list")["unreadable"]] == [("claude", 2)]
+
+
+def test_a_file_name_that_is_used_again_replaces_no_other_tool(home):
+    home.run("install", snippet(home, "snippet.json", "curl https://a.example"))
+    home.run("install", snippet(home, "snippet.json", "afplay done.wav"), code=1)
+
+
+@pytest.mark.parametrize("matchers", [("Bash", "Write", "Edit"), ("", "", "")])
+def test_an_entry_of_another_version_runs_its_own_command_or_none(home, matchers):
+    hooks = [
+        {"event": "PreToolUse", "matcher": m, "command": f"echo {n}"} for n, m in zip("abc", matchers, strict=True)
+    ]
+
+    def install(version):
+        path = home.write("a.json", {"name": "a", "env": {"A": "b"}, "hooks": version})
+        home.run("install", path, "--scope", "project", "--agent", "claude")
+
+    project = home.project()
+    install(hooks)
+    home.sh(f"{COMMIT} && git worktree add -q ../tree")
+    home.cwd = home / "tree"
+    install(hooks[1:])
+    home.cwd = project
+    assert [text for *_, text in outputs(home)] == ["", "b", "c"]
+    assert [hook["state"] for hook in home.json("list")["hooks"]] == ["off", "on", "on"]
+
+
+def test_an_entry_that_was_edited_by_hand_stays_in_the_backups(home):
+    home.run("install", pack(home, ("Stop", "echo one")))
+    assert home.json("install", pack(home, ("Stop", "echo two")))["notes"] == []
+    home.write(CLAUDE, (home / CLAUDE).read_text().replace("two", "mine"))
+    assert "may have been edited" in home.run("install", pack(home, ("Stop", "echo three"))).stdout
+    assert [backup.keep for backup in installer.list_backups()] == [False, False, True]
+
+
+def test_a_plain_commands_values_outlive_the_receipts(home):
+    folder = pack(home, ("Stop", "echo {{level}} for {{agent}}"), vars={"level": "lax"})
+    home.run("install", folder, "--set", "level=strict", "--agent", "claude", "--agent", "gemini")
+    shutil.rmtree(home.state)
+    home.run("install", folder, "--check", code=1)
+    home.run("install", folder)
+    assert [text for *_, text in outputs(home)] == ["strict for claude", "strict for gemini"]
+
+
+@pytest.mark.parametrize("move", ["mv project moved && mkdir project", "git clone -q project moved && rm -rf project"])
+def test_other_ways_of_moving_keep_enforce(home, move):
+    home.project()
+    home.run("install", "--scope", "project", "--mode", "enforce", "--agent", "claude")
+    assert home.sh(f"{COMMIT} && cd && {move}").returncode == 0
+    home.cwd = home / "moved"
+    assert {found["code"] for found in home.findings("error")} == {"not-wired"}
+    home.run("install", "--scope", "project")
+    assert blocks(home)
+
+
+@pytest.mark.parametrize("last", [["install"], ["uninstall", "-y"]])
+def test_restore_does_not_act_on_a_projects_former_folder(home, last):
+    home.project()
+    for arguments in (["install"], last):
+        home.run(*arguments, "--scope", "project")
+    home.cwd = home.cwd.rename(home / "moved")
+    before = home.snapshot(state=True)
+    assert "~/project, which has moved" in home.run("restore", "-y", code=1).stderr
+    assert home.snapshot(state=True) == before
+
+
+def test_a_copied_homes_link_into_the_original_is_refused(home):
+    (home / ".claude").mkdir()
+    real = home.write("dotfiles/settings.json", "{}")
+    (home / CLAUDE).symlink_to(real)
+    home.run("install")
+    copy = shutil.copytree(home.path, home.path.with_name("copy"), symlinks=True)
+    assert "is a copy" in home.run("uninstall", "-y", env={"HOME": str(copy)}, code=1).stderr
+    assert "hookwright:guard" in real.read_text()
+
+
+@pytest.mark.skipif(os.geteuid() == 0, reason="root may enter any folder")
+def test_list_and_doctor_name_a_folder_that_they_cannot_enter(home):
+    folder = home.write(CLAUDE, "{}").parent
+    folder.chmod(0)
+    try:
+        assert [file["agent"] for file in home.json("list")["unreadable"]] == ["claude"]
+        assert [found["code"] for found in home.findings()] == ["unreadable-file"]
+    finally:
+        folder.chmod(0o700)
+
+
+def test_list_does_not_call_a_hook_on_whose_program_is_gone(home):
+    program = home.script("bin/gensee")
+    home.run("install", "gensee", "--agent", "claude")
+    assert states(home) == {"on"}
+    program.unlink()
+    assert states(home) == {"off"}

@@ -23,6 +23,8 @@ def in_project(home):
     [
         ("token", "PRIVATE", {"command": "echo {{token}}"}),
         ("api_key", "PRIVATE", {"command": "echo", "args": ["{{api_key}}"]}),
+        ("key", "PRIVATE", {"command": "echo {{key}}"}),
+        ("pat", "PRIVATE", {"command": "echo {{pat}}"}),
         ("target", WEBHOOK, {"command": "echo {{target}}"}),
         ("target", RANDOM, {"command": "echo {{target}}"}),
         ("webhook", "https://push.example/PRIVATE", {"command": "echo {{webhook}}"}),
@@ -45,6 +47,7 @@ def test_a_command_with_a_secret_runs_from_the_state_folder(home, scope, name, v
         ({"type": "http", "url": WEBHOOK}, {}),
         ({"type": "prompt", "prompt": "Use {{token}}"}, {}),
         ({"type": "mcp_tool", "server": "s", "tool": "t", "input": {"a": [{"b": "{{token}}"}]}}, {}),
+        ({"type": "mcp_tool", "server": "s", "tool": "t", "input": {"password": 12345678}}, {}),
         ({"command": "true", "statusMessage": "as {{token}}"}, {}),
         ({"command": "true", "matcher": "a{{token}}"}, {}),
         ({"command": "true"}, {"primer": "Log in with {{token}}."}),
@@ -66,3 +69,14 @@ def test_arguments_that_move_into_the_stub_still_name_the_project(home):
     install(home, {"command": "echo", "args": ["${CLAUDE_PROJECT_DIR}/a", "{{token}}"]}, "x")
     done = home.sh(home.entry("Stop", scope="project"), env={"CLAUDE_PROJECT_DIR": str(home.cwd)})
     assert done.stdout == f"{home.cwd}/a x\n"
+
+
+def test_a_password_that_starts_with_a_dollar_sign_is_no_reference(home):
+    install(home, {"type": "http", "url": "https://a.example/{{token}}"}, "$ecret99", code=1)
+
+
+def test_a_default_and_a_commit_are_no_secrets(home):
+    variables = {"webhook": "http://localhost:4000/events", "base_sha": None}
+    hook = {"type": "http", "url": "{{webhook}}/{{base_sha}}"}
+    install(home, hook, "1a2b" * 10, name="base_sha", vars=variables)
+    assert b"http://localhost:4000/events/1a2b" in in_project(home)

@@ -93,6 +93,6 @@ def test_git_skips_the_state_folder_when_home_is_a_repository(home):
     home.write(".claude/settings.json", {"env": {"API_KEY": "private-words"}})
     home.run("install", "--agent", "claude")
     assert home.sh("git init -q && git add -A && git ls-files").stdout == ".gitignore\n"
-    (home.state / ".gitignore").unlink()
+    (home.state / ".gitignore").write_text("cache")
     home.fire("UserPromptSubmit", prompt="private-words")
     assert home.sh("git add -A && git ls-files").stdout == ".gitignore\n"

@@ -149,3 +149,12 @@ def test_a_chosen_repair_survives_an_entry_that_is_added_above_it(home):
     home.write(CLAUDE, settings("echo new", f"{DEAD} --token private-words"))
     apply(plan)
     assert home.load(CLAUDE) == settings("echo new")
+
+
+def test_what_another_machine_took_out_of_linked_settings_is_not_put_back_unasked(home):
+    (home / ".claude").symlink_to(home.write("dotfiles/README", "").parent)
+    home.run("install", PACKS / "lint", "--agent", "claude")
+    home.write(CLAUDE, "{}")
+    (home.state / "packs/lint/run").unlink()
+    home.run("doctor", "--fix", "-y", code=1)
+    assert home.load(CLAUDE) == {}

@@ -137,3 +137,22 @@ def test_an_old_install_in_a_moved_project_or_a_bare_worktree_stays_in_enforce(h
     assert {hook["state"] for hook in home.json("list")["hooks"]} == {"off"}
     home.run("install", "--scope", "project")
     assert blocks()
+
+
+def test_numbered_entries_keep_their_commands_until_the_pack_changes(home, old):
+    def said():
+        return [home.sh(command).stdout.strip() for command in commands(home)]
+
+    def pack(*words):
+        hooks = [{"event": "Stop", "command": f"echo {word}"} for word in words]
+        return home.write("a.json", {"name": "a", "env": {"A": "b"}, "hooks": hooks})
+
+    old("install", pack("one", "two", "three"), "--agent", "claude")
+    numbered = (home / CLAUDE).read_bytes()
+    home.run("doctor", "--fix", "-y")
+    assert said() == ["one", "two", "three"] and home.findings() == []
+    assert home.json("install", "a")["notes"] == [] and said() == ["one", "two", "three"]
+    assert not home.json("install", "a")["changed"]
+    home.run("install", pack("two", "three"))
+    home.write(CLAUDE, numbered)
+    assert said() == ["", "", ""]

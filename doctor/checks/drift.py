@@ -21,6 +21,7 @@ from ...installer.plan import Draft, unwritable
 from ...installer.receipts import STUB, Receipt
 from ..findings import Finding
 from ..repairs import Mending, Repair
+from ..sharing import is_shared
 from ..survey import Survey
 
 
@@ -46,7 +47,7 @@ def drift(survey: Survey) -> Iterator[Finding]:
             wired = {source.path for source in receipt.sources(agent)}
             for found in install.wiring.drift:
                 if found.table.source.path in wired:
-                    yield from _entry_drift(receipt, pack, found)
+                    yield from _entry_drift(survey, receipt, pack, found)
         if receipt.agents:
             yield from _script_drift(survey, receipt, pack, scratch)
 
@@ -58,27 +59,31 @@ def _newer_version(survey: Survey, receipt: Receipt, pack: Pack) -> Finding:
     return Finding("outdated-stub", "warning", None, path, 1, message, place.install_command(), packs=(pack.name,))
 
 
-def _repair(label: str, receipt: Receipt, mending: Mending) -> Repair:
-    certain = receipt.place.scope == "user" and not (mending.undo_edits or mending.overwrite)
+def _repair(label: str, receipt: Receipt, mending: Mending, certain: bool) -> Repair:
+    certain = certain and receipt.place.scope == "user"
     return Repair(label, certain, lambda mender: mender.mend(receipt.place, mending))
 
 
-def _entry_drift(receipt: Receipt, pack: Pack, found: Drift) -> Iterator[Finding]:
+def _entry_drift(survey: Survey, receipt: Receipt, pack: Pack, found: Drift) -> Iterator[Finding]:
     table, name = found.table, pack.name
     agent, path, fix = table.agent.name, table.source.path, receipt.place.install_command()
+    if receipt.place.scope == "project" and not pack.ready:
+        fix += f"; if the project has a newer version, install path/to/{name} instead"
     writable = not unwritable(path)
     # One under a miscased event is not missing: mending the event brings it back.
     miscased = {layout.recased(table.agent, entry.event) for entry in found.surplus}
     if missing := [hook.event for hook in found.missing if hook.event not in miscased]:
         message = f"the entries of {name} for {listing(dict.fromkeys(missing))} are gone, so it never fires there"
-        repair = _repair("put them back", receipt, Mending(pack, {agent})) if writable else None
+        # From settings that travel, another machine may have removed them on purpose.
+        certain = not is_shared(path, survey.machine)
+        repair = _repair("put them back", receipt, Mending(pack, {agent}), certain) if writable else None
         yield Finding("missing-entry", "error", agent, path, 1, message, fix, repair, packs=(name,))
     # A second copy of an entry is reported as a duplicate, and one under an unknown event as that.
     events = {entry.event for entry in table.entries() if tag_of(entry.command) == name}
     moved = [entry for entry in found.surplus if table.agent.event_named(entry.event) and entry.event not in events]
     for entry in (*(entry for entry, _ in found.edited), *moved):
         message = f"this entry is not as an install of {name} writes it"
-        repair = _repair("undo the edit", receipt, Mending(pack, {agent}, undo_edits=True)) if writable else None
+        repair = _repair("undo the edit", receipt, Mending(pack, {agent}, undo_edits=True), False) if writable else None
         line = table.document.line(entry.trail)
         yield Finding("edited-entry", "warning", agent, path, line, message, fix, repair, entry.event, (name,))
 
@@ -96,13 +101,13 @@ def _script_drift(survey: Survey, receipt: Receipt, pack: Pack, scratch: Draft) 
         if wanted is None:
             continue
         edited = is_edited(survey.draft, receipt, name)
-        mending = Mending(pack, {next(iter(receipt.agents))}, overwrite={name} if edited else set())
-        repair = _repair("write it anew", receipt, mending)
+        mending = Mending(pack, set(), overwrite={name} if edited else set())
+        repair = _repair("write it anew", receipt, mending, certain=not edited)
         if present is None or (name == STUB and not os.access(path, os.X_OK)):
             yield from _dead_entries(survey, receipt, path, repair)
         elif edited or wanted != present:
             # Where the two agree, the edited copy is all that we have of it.
-            yield _outdated_script(receipt, path, edited, repair if wanted != present else None)
+            yield _outdated_script(survey, receipt, path, edited, repair if wanted != present else None)
 
 
 def _dead_entries(survey: Survey, receipt: Receipt, path: Path, repair: Repair) -> Iterator[Finding]:
@@ -113,9 +118,11 @@ def _dead_entries(survey: Survey, receipt: Receipt, path: Path, repair: Repair) 
             yield hook.finding("orphaned-entry", "error", message, place.install_command())._replace(repair=repair)
 
 
-def _outdated_script(receipt: Receipt, path: Path, edited: bool, repair: Repair | None) -> Finding:
+def _outdated_script(survey: Survey, receipt: Receipt, path: Path, edited: bool, repair: Repair | None) -> Finding:
     place = receipt.place
     how = "has been edited" if edited else "was written by another version of hookwright"
+    if not edited and receipt.home not in ("", str(survey.machine.home)):
+        how = f"still uses the files of {receipt.home}, where it was installed"
     fix = place.install_command()
     if edited and path.name != STUB:
         fix = f"to undo the edit, move it away and run {place.install_command(install_source(place.name))}"

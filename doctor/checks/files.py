@@ -27,7 +27,7 @@ def unreadable_files(survey: Survey) -> Iterator[Finding]:
         )
         effect = agent.broken_file if source.syntax == "json" else "start"
         message, fix = f"{error.problem}, so none of its hooks fires", error.hint or "mend it"
-        message += f" and {consequence(agent, effect)}" * (effect == "start" and source.path.exists())
+        message += f" and {consequence(agent, effect)}" * (effect == "start" and os.path.exists(source.path))
         yield Finding("unreadable-file", "error", agent.name, source.path, error.line or 1, message, fix, packs=packs)
 
 

@@ -8,7 +8,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from ... import agents
-from ...common import shell
 from ...common.errors import HookwrightError
 from ...common.files import MAX_SIZE, names_in
 from ...installer import Pack, load_pack
@@ -20,7 +19,7 @@ from ...installer.receipts import Place, Receipt
 from ..findings import Finding
 from ..repairs import Repair
 from ..survey import Hook, Survey
-from ..targets import head_of, targets_in
+from ..targets import head_of, programs_of_stub
 from .commands import fragility
 
 
@@ -120,14 +119,9 @@ def _leftover(survey: Survey, place: Place, message: str, fix: str, repair: Repa
 def _dead_programs(survey: Survey, place: Place) -> Iterator[Finding]:
     machine, stub = survey.machine, place.stub(survey.machine)
     text = head_of(stub, MAX_SIZE).decode(errors="replace")
-    script = shell.read(text, machine.env, str(machine.project))
-    as_stub = machine._replace(env={"PATH": script.variables.get("PATH", os.defpath)})
-    required = [c.args[1] for c in script.commands if c.args[:1] == ["-v"] and c.name == "command" and c.args[1:]]
-    # Only those in plain sight: what a pack's own shell code may or may not run is its author's business.
-    started = [t.word.text for t in targets_in(script.commands) if t.word.text.startswith("/") and not t.is_script]
-    for program in dict.fromkeys(name for name in required + started if shell.UNKNOWN not in name):
+    for program, is_there in programs_of_stub(text, machine).items():
         line = text.count("\n", 0, max(0, text.rfind(Path(program).name))) + 1
-        if not as_stub.which(program):
+        if not is_there:
             message = f"the program {machine.show(program)} is gone, so the hooks of {place.name} cannot work"
             fix = f"install it and run {place.install_command()}, or hookwright uninstall {place.name}"
             yield Finding("orphaned-script", "error", None, stub, line, message, fix, packs=(place.name,))

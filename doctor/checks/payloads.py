@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from ...common.files import MAX_SIZE
 from ...installer.ownership import is_tagged_by_comment
 from ...installer.receipts import Place
+from ...installer.rendering import is_interpreter
 from ..findings import Finding
 from ..repairs import Repair
 from ..survey import Hook, Survey
@@ -46,7 +47,7 @@ def _how_to_reach(place: Place) -> str:
 
 def lost_payloads(survey: Survey) -> Iterator[Finding]:
     for hook in survey.all_hooks:
-        if hook.agent.pastes_input and hook.entry.command and not hook.pack:
+        if hook.agent.pastes_input and hook.entry.command and not is_tagged_by_comment(hook.entry.command):
             yield from _lost_payload(hook)
 
 
@@ -54,6 +55,10 @@ def _lost_payload(hook: Hook) -> Iterator[Finding]:
     from ...common.shell.grammar import parse
 
     title, command = hook.agent.title, hook.entry.command
+    if hook.entry.handler.get("args") and is_interpreter(command):
+        message = f"{title} may start `{command}` without its `args`, which then runs the payload's text"
+        yield hook.finding("runs-payload", "warning", message, "write the arguments into `command`")
+        return
     root = parse(command)
     if root.has_error or not root.children:
         return

@@ -39,6 +39,8 @@ class _Restore:
         steps = self.run.steps + self._dependent_steps() if self.force else self.run.steps
         for step in steps:
             step.refuse_the_original()
+            if not self.force:
+                step.refuse_a_lost_folder()
         # Ours first, since a file's ledger depends on which packs remain.
         for step in sorted(steps, key=lambda step: step.role == "file"):
             if not (packs.is_ledger(step) or packs.is_dispatcher(step)):

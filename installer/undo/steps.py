@@ -56,6 +56,16 @@ class Step:
             problem = f"{self.path} leads into {where}, where that run was made, and this HOME is a copy"
             raise Refusal(problem, "restore it from there")
 
+    def refuse_a_lost_folder(self) -> None:
+        """A project that has moved has taken the file along, and its former folder must not come back."""
+        missing = [folder for folder in self.path.parents if not folder.exists()]
+        if self.role != "file" or not missing or missing[-1].name.startswith("."):  # an agent's folder comes and goes
+            return
+        machine, backups = self.run.machine, self.run.backups
+        if not any(missing[-1] in Run(backup, backups, machine).created_folders() for backup in backups):
+            problem = f"that run changed a file in {machine.show(missing[-1])}, which has moved or is gone"
+            raise Refusal(problem, "use `install` or `uninstall` where it is now; --force makes the folder anew")
+
     def is_as_left(self, data: bytes | None) -> bool:
         return checksum(data) == self.record["after"]
 
