@@ -27,7 +27,7 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     journal, tally = Journal(state_folder(os.environ)), Tally()
-    for record in views.read(journal, args.since or ""):
+    for record in views.read(journal, args.since or "", b'"verdict"'):
         tally.add(record)
     if args.json:
         text = json.dumps(tally.as_json(args.with_inputs) | {"bad_lines": journal.bad_lines}, indent=2)

@@ -67,7 +67,8 @@ def run(args: Namespace) -> int:
 
 
 def _rescrub(turn: Turn) -> None:
-    turn.prompt, turn.answer = scrub_text(turn.prompt), scrub_text(turn.answer)
+    if not turn.is_masked:
+        turn.prompt, turn.answer = scrub_text(turn.prompt), scrub_text(turn.answer)
     for call in turn.calls:
         call.record = rescrubbed(call.record)
 

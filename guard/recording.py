@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 
 from ..common.quickjson import dumps
+from ..common.redact import RULES
 from ..common.shell.model import UNKNOWN
 from ..common.values import Object, as_text, dig
 from ..journal.scrub import FIELD_LIMIT, Scrubber
@@ -39,6 +40,7 @@ def describe(agent: Agent, call: Call, scene: Scene, verdict: Verdict | None, in
         "text": scrubber.text(call.text),
         "detail": scrubber.text(call.detail.partition("\n")[0], 200),
         "background": call.background,
+        "masking": RULES,
     }
     if call.event == "Stop":
         from ..journal.endings import ending_of

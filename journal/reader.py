@@ -22,7 +22,7 @@ _TEXTS = (
 )
 _TYPES: dict[str, tuple[type, ...]] = {
     **dict.fromkeys(_TEXTS, (str,)),
-    **dict.fromkeys(("ms", "background"), (int, float)),
+    **dict.fromkeys(("ms", "background", "masking"), (int, float)),
     "intents": (list,),
     **dict.fromkeys(("replaces", "echoes"), ()),  # a record's own, which no line may set
 }
@@ -53,7 +53,7 @@ class Journal:
     ) -> Iterator[Record]:
         """The events from that time on which this reader has not yielded before, each once: see `Record.replaces`.
 
-        With `only`, lines without those bytes are skipped unparsed.
+        With `only`, lines without those bytes are skipped unparsed, unless they look damaged.
         """
         for path in self.files(since):
             yield from self._read_file(path, since, progress, only)
@@ -74,7 +74,8 @@ class Journal:
         earliest = _PREFIX + since.encode()
         for lines in self._new_lines(path):
             for line in lines:
-                if only in line and (line >= earliest or not line.startswith(_PREFIX)):
+                is_wanted = only in line or b'"event":"' not in line or not line.endswith(b"}\n")
+                if (is_wanted and line >= earliest) or not line.startswith(_PREFIX):
                     record = self._parse(line, path)
                     if record and record.time >= since and (not record.key or self._echoes.is_news(record)):
                         yield record

@@ -13,7 +13,7 @@ class Record:
 
     time = event = agent = session = project = cwd = mode = tool = call = verdict = rule = reason = ""
     subagent = detail = text = ending = path = key = ""
-    ms = background = 0
+    ms = background = masking = 0
     stopped = asks_user = False
     input: Any = None
     intents: list[Any] = []

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..common.redact import MASK, Span, is_secret, masked, secret_spans
+from ..common.redact import MASK, RULES, Span, is_secret, masked, secret_spans
 from ..common.redact.names import labels_a_secret, parts_of
 from ..common.text import cut
 from ..common.values import Object, as_array, as_object, as_text, is_array, is_object
@@ -178,8 +178,14 @@ def _names_a_field(label: str) -> bool:
     return len(label) <= 40 and not any(sign in label[1:] for sign in "/.") and "passw" in label.lower()
 
 
+def is_masked(record: Record) -> bool:
+    """By today's rules. An earlier release may have recorded a secret that it did not know for one."""
+    return record.masking >= RULES
+
+
 def rescrubbed(record: Record) -> Record:
-    """For showing: an earlier release may have recorded a secret that it did not know for one."""
+    if is_masked(record):
+        return record
     scrubber = Scrubber(record.input, record.tool)
     fields = vars(record) | {"text": scrubber.text(record.text), "input": scrubber.input()}
     intents = map(as_object, record.intents)

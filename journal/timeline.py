@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from ..common.folders import is_within
 from ..common.values import as_object, as_text, dig
 from .record import Record, moment_of
+from .scrub import is_masked
 from .writer import timestamp
 
 FILE_CHANGE = "FileChange"
@@ -46,6 +47,7 @@ class Turn:
     def __init__(self, record: Record) -> None:
         self.agent, self.session, self.project, self.time = record.agent, record.session, record.project, record.time
         self.prompt = self.answer = self.ending = ""
+        self.is_masked = is_masked(record)  # its prompt and its answer
         self.calls: list[ToolCall] = []
         self.running: list[ToolCall] = []
 
@@ -110,6 +112,7 @@ class Timeline:
             turn.running.pop().outcome = "denied"  # a request has no call id
         elif event in ("Stop", "SessionEnd", *_ENDINGS):
             turn.answer, turn.ending = record.text, _ENDINGS.get(event, record.ending)
+            turn.is_masked &= is_masked(record)
             turn.close(record.time)
             del self._open[key]
 

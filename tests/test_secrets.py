@@ -4,7 +4,7 @@ import json
 import time
 
 import pytest
-from hookwright.common.redact import redact, secrets_in
+from hookwright.common.redact import RULES, redact, secrets_in
 from hookwright.journal import writer
 from hookwright.journal.scrub import scrub_input, scrub_text
 
@@ -279,6 +279,21 @@ def test_the_views_mask_what_an_earlier_release_recorded(home):
         writer.append(str(home.state), common | fields, time.time())
     shown = views_of(home)
     assert RANDOM not in shown and shown.count("vault login") == 4
+
+
+def test_only_what_older_rules_masked_is_masked_again(home):
+    home.project()
+    home.run("install")
+    home.fire("UserPromptSubmit", session_id="s", prompt="go")
+    assert home.records()[0]["masking"] == RULES
+    common = {"agent": "claude", "session": "s", "project": str(home.cwd)}
+    for fields in (
+        {"event": "PreToolUse", "input": {"command": f"vault login {CHOSEN}"}, "masking": RULES},
+        {"event": "Stop", "text": f"the password is {RANDOM}", "masking": RULES - 1},
+    ):
+        writer.append(str(home.state), common | fields, time.time())
+    shown = home.run("timeline", "--json").stdout
+    assert CHOSEN in shown and RANDOM not in shown
 
 
 @pytest.mark.parametrize("options", [["--with-inputs"], ["--with-inputs", "--json"]])

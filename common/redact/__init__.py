@@ -11,7 +11,10 @@ from .roles import may_hold_role
 from .shapes import shaped_spans
 from .values import MASK, Span
 
-__all__ = ["MASK", "Span", "is_secret", "masked", "redact", "secret_spans", "secrets_in"]
+__all__ = ["MASK", "RULES", "Span", "is_secret", "masked", "redact", "secret_spans", "secrets_in"]
+
+# Raise this in any release that masks more: the views then mask older records again.
+RULES = 1
 
 _OWNER = "HOOK_OWNER=hookwright:"
 _PROSE_HINTS = (
