@@ -21,7 +21,8 @@ MAX_KNOWN = 100
 _MARGIN = 4000  # more than any token or URL takes
 # What goes into a file may be a secret of any shape, and the file itself has it: only its size is recorded.
 _CONTENT = frozenset(
-    "content contents file_text old_string new_string old_str new_str new_source edits replacement".split()
+    "content contents file_text old_string new_string old_str new_str new_source edits replacement "
+    "old_text new_text oldText newText code_edit patch diff".split()
 )
 # In {"element": "Password field", "text": …}, a field of the first kind says what one of the second holds.
 _LABELS = frozenset(
@@ -87,7 +88,9 @@ class Scrubber:
             start = lowered.find(needle)
             while start >= 0:
                 end = start + len(needle)
-                if len(needle) >= 10 or not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()):
+                is_attached = start == 2 and text[0] == "-" and end == len(text)  # `-pSECRET` in a list of arguments
+                is_whole = not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum())
+                if len(needle) >= 10 or is_whole or is_attached:
                     spans.append((start, end))
                 start = lowered.find(needle, end)
         return spans
@@ -175,7 +178,9 @@ def _is_labelled(fields: Object) -> bool:
 
 def _names_a_field(label: str) -> bool:
     """The first of a pair such as ["#password", "hunter2"], unlike the first of two files."""
-    return len(label) <= 40 and not any(sign in label[1:] for sign in "/.") and "passw" in label.lower()
+    lowered = label.lower()
+    is_header = lowered == "authorization" or (lowered.startswith("x-") and is_secret(label, ""))
+    return len(label) <= 40 and not any(sign in label[1:] for sign in "/.") and ("passw" in lowered or is_header)
 
 
 def is_masked(record: Record) -> bool:

@@ -86,6 +86,23 @@ occ user:resetpassword bob <<< §
 token = "§"
 TOKEN=§
 password = os.getenv("DB_PASSWORD", "§")
+password = f"§"
+mysqlbinlog -uroot -p§ log.1
+mariadb-backup --backup -p§
+mongostat -u bob -p §
+login -p §
+echo § | /usr/bin/sudo -S ls
+echo § | sudo -p '' -u bob -H -S ls
+echo § | timeout 5 ssh box sudo -S ls
+echo § | ssh box 'sudo -S ls'
+echo bob:§ | docker exec -i box sh -c 'chpasswd -c SHA512'
+echo § | tool --key-stdin
+npm login --otp §
+podman pull --creds bob:§ image
+os.environ.setdefault("API_KEY", "§")
+define('DB_PASSWORD', '§');
+requests.get(url, auth=("bob", "§"))
+machine git login bob account ops password §
 """.strip().split("\n")
 DOCUMENTS = [
     "cat > ~/.netrc <<EOF\nmachine h\n  login u\n  password §\nEOF",
@@ -101,6 +118,10 @@ DOCUMENTS = [
 ]
 SENTENCES = [
     "the password is §",
+    "the secret is §",
+    "The API key is `§`.",
+    "password - §",
+    "The password for the database user that we made yesterday is §",
     "Use the password § to log in.",
     "The password for the staging database is `§`.",
     "I set the admin password to §.",
@@ -128,6 +149,21 @@ ONLY_RANDOM = [
 ]
 HARMLESS = r"""
 token = sign(x)
+token = tok
+token = head + tail
+token = 0
+token = f"{head}.{tail}"
+token = b64encode(raw)
+self.password = hashed
+{ token: accessToken }
+connect(password=pw,user=name)
+id-token: write
+The key is ed25519, and the password is auto-generated.
+grep -rn password src/ | head
+rg login -t py
+npm run test login -t renders
+echo hello | sudo -u bob sort -S 1G
+echo hello | grep "docker login"
 password = request.form["password"]
 api_key: str
 def connect(password: Optional[str] = None, token: SecretStr | None = None):
@@ -185,6 +221,22 @@ def test_a_secret_is_known_by_its_role(secret):
     assert [text for text in texts if secret in redact(text)] == []
 
 
+@pytest.mark.parametrize("secret", ["sterling", "correct-horse"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "sshpass -p § scp a b:",
+        "Run mysql -uroot -p§ and then check the tables",
+        "mount -t cifs //a/b /m -o username=bob,password=§,vers=3",
+        "client_secret: §",
+        "tool --token § status",
+        "aws configure set aws_secret_access_key §",
+    ],
+)
+def test_where_the_syntax_says_secret_it_may_look_like_a_word(text, secret):
+    assert secret not in redact(text.replace("§", secret))
+
+
 def test_tokens_and_webhooks_are_masked_where_they_look_random():
     assert [text for text in ONLY_RANDOM if RANDOM in redact(text.replace("§", RANDOM))] == []
 
@@ -226,6 +278,10 @@ def test_an_entrys_mark_is_never_masked(name):
         {"fields": [["#user", "bob"], ["#password", CHOSEN]]},
         {"fieldLabel": "Password", "fieldValue": CHOSEN},
         {"form": {"#pwd": CHOSEN}},
+        {"headers": [["X-Api-Key", CHOSEN]]},
+        {"command": "mysql", "args": ["-u", "root", f"-p{CHOSEN}"]},
+        {"passwords": [CHOSEN]},
+        {"path": ".env", "oldText": "", "newText": CHOSEN},
         {"value": CHOSEN, "sensitive": True},
         {"command": "docker", "args": ["login", "-p", CHOSEN]},
         {"description": f"Store {CHOSEN}", "command": f"echo {CHOSEN} | gh secret set A"},

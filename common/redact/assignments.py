@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .english import is_usual
+from .english import is_listed, is_usual
 from .names import has_hint, is_secret, parts_of
 from .values import VALUE, Span, is_word, is_wordy, looks_random, value_span
 
@@ -15,6 +15,8 @@ _ASSIGNED = (
     r"""|>(?P<element>[^<\n]++)</"""
     r"""|(?:\\?["'],?)?\s++\\?"?value\\?"?(?:: *+|=)\\?["']?(?P<pair>[^"'\n\\]++)|","value":"(?P<tight>[^"\n]++)"""
 )
+_SECOND_ARGUMENT = r"""\\?["'], ?\\?["'](?P<secret>[^"'\n\\]++)\\?["']\)"""
+_SETTER = r"""(?i)(?:set\w{0,20}|define|put(?:env)?|add_?header)\(\\?["']$"""
 _FOLLOWING = rf"""(?:[ \t]++|["'], ?(?=["'][^-]))(?![-<>|=:&]){VALUE}"""
 _EXPRESSION = (
     r"[&*!(]{0,2}+(?P<path>[A-Za-z_$@][\w$]*+(?:(?:\??\.|::|->)[A-Za-z_]\w*+|(?!))*+)(?P<next>!?[(\[<]|[,)\]!]|$)"
@@ -50,6 +52,9 @@ def _secrets_after(name: re.Match[str]) -> list[Span]:
     match = re.compile(_ASSIGNED).match(text, name.end(), limit)
     if not match and name[0].startswith("-") and not name[0].startswith(_SWITCHES):
         match = re.compile(_FOLLOWING).match(text, name.end(), limit)
+    if not match and re.compile(_SETTER).search(text, max(0, name.start() - 30), name.start()):
+        argument = re.compile(_SECOND_ARGUMENT).match(text, name.end(), limit)
+        return [span] if argument and (span := value_span(text, *argument.span("secret"))) else []
     span = value_span(text, *match.span(match.lastgroup or 0)) if match else None
     if not match or not span or not is_secret(name[0], text[span[0] : span[1]]):
         return []
@@ -58,9 +63,25 @@ def _secrets_after(name: re.Match[str]) -> list[Span]:
         value = text[start:end].partition("&")[0]
         return [(start, start + len(value))] if value else []
     is_bare = match.lastgroup == "secret" and not any(quote in text[match.start("secret") : end] for quote in "\"'`")
-    if is_bare and _is_code(name, match):
+    if is_bare and (_is_statement(name, match) or _is_code(name, match)):
         return _literals_in_line(text, start)
     return [] if is_bare and _is_prose(name[0], match) else [span]
+
+
+def _is_statement(name: re.Match[str], match: re.Match[str]) -> bool:
+    """Spaced like code, and unlike a settings file: `token = tok`, `token = a + b`, `self.password = hashed`."""
+    value = match["secret"]
+    if not match.string.endswith(" = ", 0, match.start("secret")) or not (value.isidentifier() or value.isdigit()):
+        return False
+    if name[0].startswith(("self.", "this.")) or match.string.startswith((" + ", " if "), match.end()):
+        return is_wordy(value)
+    return len(value) <= 3 and "pass" not in name[0].lower()
+
+
+def _is_option_list(name: re.Match[str], match: re.Match[str]) -> bool:
+    """`-o password=word,vers=3`. In code, such a list stands in brackets."""
+    before = match.string[max(0, name.start() - 200) : name.start()].rpartition("\n")[2]
+    return before.count("(") <= before.count(")") and re.search(r"\w,\w", match["secret"]) is not None
 
 
 def _is_code(name: re.Match[str], match: re.Match[str]) -> bool:
@@ -73,9 +94,10 @@ def _is_code(name: re.Match[str], match: re.Match[str]) -> bool:
     is_named = bool(steps) and all(map(is_wordy, steps))
     if expression["next"].endswith(("(", "[", "<")):
         at = match.start("secret") + expression.end()
-        is_method = len(steps) > 1 and steps[-1].islower()  # base64.b64encode
-        return (is_named or is_method) and _opens_arguments(match.string[at : at + 200])
-    if not is_named:
+        is_spaced = match.string.endswith(" = ", 0, match.start("secret"))
+        is_function = (len(steps) > 1 or is_spaced) and "".join(steps[-1:]).islower()  # b64encode
+        return (is_named or is_function) and _opens_arguments(match.string[at : at + 200])
+    if not is_named or _is_option_list(name, match):
         return False
     if len(steps) > 1 and (steps[0].lower() in _RECEIVERS or is_secret(steps[-1], "")):
         return True
@@ -83,7 +105,8 @@ def _is_code(name: re.Match[str], match: re.Match[str]) -> bool:
     is_tight = match.start("secret") == name.end() + 1
     if is_tight and name[0].isupper():
         return False
-    return _is_identifier(name[0], steps, is_listed=bool(expression["next"]), is_tight=is_tight, sign=match["sign"])
+    in_list = bool(expression["next"]) or (match.string.startswith(" }", match.end()) and is_secret(steps[-1], ""))
+    return _is_identifier(name[0], steps, in_list=in_list, is_tight=is_tight, sign=match["sign"])
 
 
 def _opens_arguments(rest: str) -> bool:
@@ -92,15 +115,15 @@ def _opens_arguments(rest: str) -> bool:
     return not line.strip() or line[0] in "{[\"'" or any(bracket in line for bracket in ")]>")
 
 
-def _is_identifier(name: str, steps: list[str], is_listed: bool, is_tight: bool, sign: str) -> bool:
+def _is_identifier(name: str, steps: list[str], in_list: bool, is_tight: bool, sign: str) -> bool:
     last = steps[-1]
     if steps[0] in _KEYWORDS or last.lower() in _TYPES:
         return True
     if any(c.isdigit() for c in last):
         return False
     if parts_of(last) == parts_of(name.rpartition(".")[2]):  # token=token
-        return is_listed or not is_tight or "pass" not in name.lower()
-    if is_listed:  # an argument or a member, unless the comma is a sentence's
+        return in_list or not is_tight or "pass" not in name.lower()
+    if in_list:  # an argument or a member, unless the comma is a sentence's
         return sign != ":" or len(steps) > 1 or not is_word(last) or "pass" not in name.lower()
     # Settings files are spaced like code, but their values are seldom named like variables.
     is_variable = len(steps) > 1 or not is_word(last)
@@ -128,6 +151,8 @@ def _is_prose(name: str, match: re.Match[str]) -> bool:
     if not any(c.isalnum() for c in value):  # a bullet, a tick, or the start of a YAML block
         return len(value) <= 2
     goes_on = re.compile(r" [A-Za-z(]").match(match.string, match.end()) is not None
-    if name.startswith("-") or "pass" in name.lower() or "pw" in name.lower():
+    if name.startswith("-"):
+        return goes_on and is_listed(value)
+    if "pass" in name.lower() or "pw" in name.lower():
         return goes_on and is_usual(value)
-    return (is_usual(value) and not value.isupper()) or (goes_on and is_word(value))
+    return (is_listed(value) and not value.isupper()) or (goes_on and is_word(value))

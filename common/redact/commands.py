@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from itertools import pairwise
 
-from .english import FUNCTION_WORDS, is_usual
-from .names import is_secret, labels_a_secret, parts_of
+from .english import FUNCTION_WORDS, is_listed, is_usual
+from .names import has_hint, is_secret, labels_a_secret, parts_of
 from .pipelines import Command, Word, commands_in
 from .roles import ACCOUNTS, LOGINS, fits, may_hold_role, roles_of
 from .values import Span, is_stand_in, is_word, looks_random
@@ -22,9 +22,13 @@ _PRINTERS = frozenset(("echo", "printf", "print", "yes", "Write-Output"))
 _STORING: str = (
     "< = * --value --body -b --secret-string --secret-binary --string-value --data --plaintext --from-literal%"
 )
-_LOGGING_IN: str = "< * -p -k -t"
+_LOGGING_IN: str = "< * -p -k -t --otp"
 _VALUE_FLAGS = frozenset("-u -U -n -l -R -e -a -h -H -r -s -o -c -f -C".split())
 _SWITCHES = frozenset("--global --local --system --secret --force --stdin --plaintext --yes --add --user".split())
+_CARRIERS = frozenset(("ssh", "sh", "bash", "zsh"))  # they pass their input on to the command that they are given
+# Their arguments are files and patterns, so a `login` or `secret` among them is no subcommand.
+_BYSTANDERS = frozenset("grep rg ag ls mkdir pytest jest vitest".split())
+_SUDO_FROM_INPUT = r"\bsudo(?: -[A-Za-z]++(?: [^\s-]\S*+)?|(?!)){0,6}? (?:-[A-Za-z]{0,3}S|--stdin)"
 _TEXT_FILES = ("", "txt", "key", "pem", "secret", "token", "pass", "pw", "password")
 
 
@@ -41,24 +45,28 @@ class _Finder:
         self.variables: set[str] = set()  # that stood where a secret belongs
         self.drained: set[Command] = set()
 
-    def search(self, start: int, end: int, depth: int) -> None:
+    def search(self, start: int, end: int, depth: int, carrier: Command | None = None) -> None:
         for command in commands_in(self.text, start, end):
+            if carrier and not command.feeders and not command.input:
+                command.feeders = carrier.feeders
             line = " ".join([*(word.text for word in command.words), *command.outputs])
-            inner = list(command.input)
+            carries = any(word.text in _CARRIERS for word in command.words[:MAX_WORDS])
+            quoted: list[Span] = []
             if may_hold_role(line.lower()):
                 self._examine(command)
-                inner += [(word.start, word.end) for word in command.words if " " in word.text]
+                quoted = [(word.start, word.end) for word in command.words if " " in word.text]
             if depth < MAX_DEPTH:
-                self._search_within(inner, depth + 1)
+                self._search_within(command.input, depth + 1, None)
+                self._search_within(quoted, depth + 1, command if carries else None)
 
-    def _search_within(self, spans: list[Span], depth: int) -> None:
+    def _search_within(self, spans: list[Span], depth: int, carrier: Command | None) -> None:
         for start, end in spans:
             spelt = self.text[start:end]
             if may_hold_role(spelt.lower()):
                 wrapping = re.match(r"""[\w=:-]*+(?:"?[$<]\(|["'])""", spelt)
                 if wrapping:
                     start, end = start + wrapping.end(), end - 1
-                self.search(start, end, depth)
+                self.search(start, end, depth, carrier)
 
     def assignments(self) -> list[Span]:
         """`P=hunter2; echo $P | chpasswd`"""
@@ -80,12 +88,13 @@ class _Finder:
                 if place == "<":
                     self._take_input(command)
                 else:
-                    self._take_arguments(_at(place, arguments, self.text), is_prose)
+                    self._take_arguments(place, arguments, is_prose)
 
-    def _take_arguments(self, spans: list[Span], is_prose: bool) -> None:
-        for start, end in spans:
-            # In a sentence, the words after a command are not its arguments.
-            if not (is_prose and _is_plain(self.text[start:end].rstrip(".,:"))):
+    def _take_arguments(self, place: str, arguments: list[Word], is_prose: bool) -> None:
+        # In a sentence, the words after a command are not its operands. That after an option mostly is its value.
+        is_talk = is_listed if place.startswith("-") else _is_plain
+        for start, end in _at(place, arguments, self.text):
+            if not (is_prose and is_talk(self.text[start:end].rstrip(".,:"))):
                 self._take(start, end)
 
     def _take_input(self, command: Command) -> None:
@@ -134,14 +143,15 @@ def _is_plain(value: str) -> bool:
 def _reads_a_secret(command: Command) -> bool:
     """Whether an option says that a secret comes as input, or what it writes goes to a file that is named for one."""
     words = [word.text for word in command.words]
-    if words[0] == "sudo" and any(fits("-S|-kS|-Sk|-Sv|--stdin", word) for word in words[1:4]):
+    if re.search(_SUDO_FROM_INPUT, " ".join(word if word and " " not in word else "_" for word in words[:MAX_WORDS])):
         return True
     if any(word.startswith("\\password") for word in words):  # psql's
         return True
     for word, following in zip(words, [*words[1:], ""], strict=True):
         flag, _, value = word.partition("=")
         from_input = "stdin" in word or (value or following) in ("-", "0", "stdin", "/dev/stdin", "fd:0")
-        if flag.startswith("-") and (flag.startswith("--with-") or from_input) and labels_a_secret(flag):
+        is_named = labels_a_secret(flag) or (flag.endswith("-stdin") and has_hint(flag))
+        if flag.startswith("-") and (flag.startswith("--with-") or from_input) and is_named:
             return True
     files = command.outputs + (words[words.index("tee") + 1 :] if "tee" in words else [])
     return any(map(_is_secret_file, files))
@@ -168,7 +178,8 @@ def _roles_in(words: list[Word]) -> list[tuple[list[Word], list[str]]]:
         for needed, places in roles_of(word.text.rpartition("/")[2].lower()):
             if (rest := _after(needed, arguments)) is not None:
                 roles.append((rest, places))
-        roles += _spelt_out(words[index - 1].text if index else "", word.text, arguments)
+        if words[0].text not in _BYSTANDERS:
+            roles += _spelt_out(words[index - 1].text if index else "", word.text, arguments)
     return roles
 
 
@@ -190,8 +201,8 @@ def _spelt_out(before: str, word: str, arguments: list[Word]) -> list[tuple[list
     """Roles that any program's own words tell: `login`, `secret set`, `create-secret`, `config set token`."""
     if word.startswith("-") or "/" in word or "." in word:
         return []
-    if before and word.rpartition(":")[2] in LOGINS:
-        return [(arguments, _LOGGING_IN.split())]
+    if word.rpartition(":")[2] in LOGINS:
+        return [(arguments, _LOGGING_IN.split() if before not in ("", "test", "logs") else ["-p"])]
     parts = parts_of(word.replace("password", "-password"))  # resetpassword
     nearby = {*parts, *parts_of(before[:40])}
     is_version = before == "versions" and word == "add"
@@ -214,7 +225,7 @@ def _setting(verb: str, arguments: list[Word]) -> list[tuple[list[Word], list[st
             is_named = not is_word(name.text) and labels_a_secret(name.text)
         else:
             is_named = "=" not in name.text and is_secret(name.text, following.text if following else "")
-        if is_named and following and not is_usual(following.text):
+        if is_named and following and not is_listed(following.text):
             return [([following], ["<", "1"])]
         if is_named:
             return [([], ["<"])]
@@ -239,7 +250,7 @@ def _secret_operands(place: str, operands: list[Word]) -> list[Word]:
     found = [word for word in operands if looks_random(word.text) and "/" not in word.text[:12]]
     if place == "value":  # after a name, unless it is a file's or a stage's
         return [word for word in operands[1:2] if not _is_plain(word.text) and not re.search(r"[/.]", word.text)]
-    if place.isdigit() and len(operands) >= int(place) and not is_usual(operands[-1].text):
+    if place.isdigit() and len(operands) >= int(place) and not is_listed(operands[-1].text):
         found.append(operands[-1])
     return found
 

@@ -24,9 +24,15 @@ _USUAL = frozenset(
     "validator logic feature support handler module function method endpoint route test tests error errors history "
     "expiry grant type mode key token step button toggle label hint match mismatch instead first twice once later "
     "works fails failure work fail use add fix get run see make keep enter type remove need needs please storage "
-    "security access user users name names api from env environment vault keychain provider service text".split()
+    "security access user users name names api from env environment vault keychain provider service text time factor "
+    "write inherit include omit expired missing required".split()
 )
 _ENDINGS = ("ed", "ing", "ly", "able", "ible", "tion", "sion", "ment", "ness", "less", "ive", "ous", "ful", "ary")
+
+
+def is_listed(value: str) -> bool:
+    """Stricter than `is_usual`, for places where the syntax already speaks for a secret."""
+    return is_word(value) and (value.lower() in FUNCTION_WORDS or value.lower() in _USUAL)
 
 
 def is_usual(value: str) -> bool:
@@ -40,4 +46,4 @@ def is_usual(value: str) -> bool:
     lowered = [part.lower() for part in parts]
     if len(parts) > 2:  # as passphrases are written, unless it is a phrase such as up-to-date
         return not FUNCTION_WORDS.isdisjoint(lowered)
-    return any(word in FUNCTION_WORDS or word in _USUAL or word.endswith(_ENDINGS) for word in lowered)
+    return is_listed(lowered[-1]) or lowered[-1].endswith(_ENDINGS)  # `auto-generated`, unlike `blue-horse`

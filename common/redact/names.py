@@ -7,7 +7,7 @@ from itertools import pairwise
 _SECRET_WORDS = tuple(
     "password passwd passphrase passcode secret secrets token credential credentials authorization cookie bearer "
     "signature apikey accesskey secretkey privatekey authkey dbpass sshpass storepass keypass requirepass masterauth "
-    "rootpw bindpw adminpass presharedkey".split()
+    "rootpw bindpw adminpass presharedkey passwords passwort creds".split()
 )
 # These make a secret of a longer name (`DB_PASS`). Alone, they are too common in code and prose.
 _SECRET_PARTS = ("key", "keys", "pass", "pwd", "pw", "auth", "pat", "dsn", "sig", "psk")
@@ -18,7 +18,7 @@ _ABOUT_A_SECRET = frozenset(
     "counter scan scanner usage budget error timeout format jar py js ts tsx jsx go rs rb md sh json yaml yml".split()
 )
 _PLAIN_KEYS = frozenset("sort primary foreign cache partition public unique idempotency row group hot".split())
-_HINTS = tuple("pass secret token credential auth key cookie bearer sig pw _pat dsn psk".split())
+_HINTS = tuple("pass secret token cred auth key cookie bearer sig pw _pat dsn psk".split())
 _LABELS = frozenset(
     "password passwd passphrase passcode pass pwd pw pin otp totp cvv cvc secret token apikey psk credential "
     "passwort kennwort contraseña senha passe wachtwoord пароль".split()

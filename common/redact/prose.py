@@ -10,9 +10,10 @@ from .values import Span, is_stand_in, is_word, is_wordy, looks_random
 _VALUE = r"""\*{0,2}+(?:(?P<quote>["'`“‘])(?P<quoted>[^\n"`”’]{1,200}?)["'`”’](?!\w)|(?P<bare>[^\s"`]{1,200}+))"""
 _PASSWORD = r"pass(?:word|phrase|code|wd)|pwd?|pin(?: code)?"
 _OTHER = r"token|secret|key|credentials?|creds|pass"
-_OF = r"(?: (?:for|of|to|on|in) (?:[^\s,;]{1,60}+ ){0,4}?[^\s,;]{1,60}?)?"
+_ALGORITHM = r"argon2|pbkdf2|(?:sha|aes|rsa|utf)-?\d|base64|ed25519|u?int\d|\d{1,4}-(?:bit|byte|char)"
+_OF = r"(?: (?:for|of|to|on|in) (?:[^\s,;]{1,60}+ ){0,8}?[^\s,;]{1,60}?)?"
 _LINK = (
-    r"(?: (?:is|was|are|should be|will be|has been|->)(?: now| still| just)?(?: (?:re)?set to| changed to)?:?"
+    r"(?: (?:is|was|are|should be|will be|has been|->|-|–|—)(?: now| still| just)?(?: (?:re)?set to| changed to)?:?"
     r"| to|'s|(?<!password)(?<!passwd):)"  # `password: …` is an assignment
 )
 
@@ -47,7 +48,7 @@ _PATTERNS = (
 )
 _NEAR = (
     r"""(?i)(?<![^\s(])pass(?:word|phrase)(?:'s)?(?=,?(?: [a-z']{1,20}+[,:]?(?= )|(?!)){1,6}+ [`"']?"""
-    r"""(?!argon2|pbkdf2|sha-?\d|aes-?\d)(?P<near>[^\s`"'=(]++))""",
+    rf"""(?!{_ALGORITHM})(?P<near>[^\s`"'=(]++))""",
     r"""(?<!\S)[`"']?(?P<near>[^\s`"'=(]{8,100}+)[`"']? to (?:log|sign) in\b""",
 )
 _PHRASE = r"[a-z]{2,20}+(?: [a-z]{2,20}+|(?!)){2,23}+(?=[.,;\n]|\Z)"
@@ -108,7 +109,7 @@ def _bare_secret(match: re.Match[str]) -> Span | None:
     if is_stand_in(value) or _is_code_or_place(value):
         return None
     if not found["password"]:
-        return (start, start + len(value)) if _is_token(value) else None
+        return (start, start + len(value)) if _is_token(value) or _is_declared(match, value) else None
     if found.get("link") and (phrase := _phrase_at(match.string, start)):
         return phrase
     word = value.rstrip("!")
@@ -125,7 +126,7 @@ def _is_quoted_secret(match: re.Match[str]) -> bool:
     if is_stand_in(value) or _is_code_or_place(value) or value != value.strip():
         return False
     if not match["password"]:
-        return _is_token(value)
+        return _is_token(value) or _is_declared(match, value)
     return not is_usual(value) or bool(match.groupdict().get("link"))
 
 
@@ -135,8 +136,15 @@ def _is_token(value: str) -> bool:
     return looks_random(value) and (has_digit or value.isalpha()) and not any(c in value for c in "(=[{")
 
 
+def _is_declared(match: re.Match[str], value: str) -> bool:
+    """After "the secret is", a digit is enough: `hunter2`."""
+    if "is" not in (match.groupdict().get("link") or "").replace(":", " ").split() or " " in value:
+        return False
+    return len(value) >= 6 and any(c.isdigit() for c in value) and not re.match(f"(?i){_ALGORITHM}", value)
+
+
 def _is_code_or_place(value: str) -> bool:
-    if value.startswith(("/", "~/", "./", "--", ".env", "(")) or "://" in value or value.endswith(("(", "()")):
+    if value.startswith(("/", "~/", "./", "--", ".env", "(")) or "://" in value or value.endswith(("(", "()", "/")):
         return True
     called = re.match(r"([A-Za-z_][\w.]*+)[(\[]", value)
     if called and is_wordy(called[1]):

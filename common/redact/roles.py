@@ -41,12 +41,12 @@ ldappasswd: -w -s -a
 slappasswd: -s
 snmpwalk|snmpget|snmpset: -c -A -X
 openconnect: <
-mysql|mysqldump|mysqladmin|mysqlimport|mysqlcheck|mysqlsh|mariadb|mariadb-dump|mariadb-admin: -p+
+mysql|mysqladmin|mariadb-admin: -p+
 mysqladmin|mariadb-admin: password>
 mysql_config_editor: <
 createuser -P|--pwprompt: <
 psql|pg_dump -W: <
-mongo|mongosh|mongodump|mongorestore|mongoexport|mongoimport|cqlsh|cypher-shell|couchbase-cli|influx: -p
+mongo|cqlsh|cypher-shell|couchbase-cli|influx: -p
 influx: -t
 redis-cli|valkey-cli: -a auth>
 sqlcmd|bcp|osql|isql: -P
@@ -98,7 +98,7 @@ az login|create-for-rbac: -p
 pulumi set --secret: < 2
 vercel env add|update: < --value
 twine upload: -p
-cargo login: < 1
+cargo|wandb login: < 1
 doctl auth: -t
 cf auth: 2
 ngrok authtoken|add-authtoken: 1
@@ -127,13 +127,14 @@ Role = tuple[list[str], list[str]]  # the words that must follow a program, and 
 
 _LINES: list[str] = list(_TABLE.strip().split("\n"))
 _PROGRAMS = frozenset("|".join(line.partition(" ")[0].removesuffix(":") for line in _LINES).split("|"))
+_FAMILIES = {"mysql": "mysql", "mariadb": "mysql", "mongo": "mongo"}  # how the names of their many tools begin
 _roles: dict[str, list[Role]] = {}
 
 
 def roles_of(program: str) -> list[Role]:
     """A line is taken apart only when its program is met, since every run of the hook loads this table."""
     if program not in _PROGRAMS:
-        return []
+        return next((roles_of(head) for start, head in _FAMILIES.items() if program.startswith(start)), [])
     if program not in _roles:
         _roles[program] = []
         for line in _LINES:
@@ -160,7 +161,9 @@ def _names_accounts(lowered: str) -> bool:
 
 def may_hold_role(lowered: str) -> bool:
     """A quick look at the words alone, so that most text is never taken apart."""
-    if has_hint(lowered) or any(word in lowered for word in (*LOGINS, "sudo -s", "sudo -k")):
+    if has_hint(lowered) or any(word in lowered for word in (*LOGINS, *_FAMILIES)):
+        return True
+    if "sudo " in lowered and any(option in lowered for option in (" -s", " -k", " -hs", " -es", " --stdin")):
         return True
     if "user" in lowered and _names_accounts(lowered):
         return True

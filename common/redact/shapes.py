@@ -56,7 +56,7 @@ _PATTERNS: tuple[tuple[str, str], ...] = (
     (
         "machine ,login ",
         rf"""(?:\bmachine [\w-]{{1,60}}+\.[\w.-]{{1,200}}+"""
-        rf"""|(?:\bmachine \S{{1,200}}?|\bdefault){_GAP}login \S{{1,200}}?"""
+        rf"""|(?:\bmachine \S{{1,200}}?|\bdefault){_GAP}login \S{{1,200}}?(?: account \S{{1,200}}+)?"""
         rf"""|\bmachine \S{{1,200}}?(?={_GAP}password \S{{1,200}}?{_GAP}login )){_GAP}password {VALUE}""",
     ),
     ("netrc,msmtprc,authinfo", rf"(?m){_LINE_START}(?:login \S{{1,200}}+ )?password[ \t]++(?![=:]\s){VALUE}"),
@@ -95,8 +95,8 @@ _PATTERNS: tuple[tuple[str, str], ...] = (
     ),
     ("fill(,type(", rf"""(?i)\b(?:fill|type)\([^\n,]{{0,60}}?(?:passw(?:or)?d|pwd)[^\n,()]{{0,40}}+, ?{_TYPED}"""),
     (
-        "login(,auth(,authenticate(,changeuserpassword(",
-        rf"""(?i)(?:login|auth|authenticate|changeUserPassword)\(\\?["'][^\n,()]{{1,100}}+, ?{_TYPED}""",
+        "login(,auth(,auth=(,authenticate(,changeuserpassword(",
+        rf"""(?i)(?:login|auth=?|authenticate|changeUserPassword)\(\\?["'][^\n,()]{{1,100}}+, ?{_TYPED}""",
     ),
     (
         "password(,passwd(",

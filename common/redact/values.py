@@ -10,7 +10,7 @@ Span = tuple[int, int]
 
 # A quote that is followed by a space closes some other string, as in `grep "password=" src`.
 _QUOTED = (
-    r'''"""(?:(?!""").|(?!))*+|\\"(?:(?!\\").|(?!))*+|[bru]?"(?![\s,)])(?:[^"\\\n]|\\.|(?!))*+|[bru]?'(?![\s,)])[^'\n]*+'''
+    r'''"""(?:(?!""").|(?!))*+|\\"(?:(?!\\").|(?!))*+|[bfru]?"(?![\s,)])(?:[^"\\\n]|\\.|(?!))*+|[bfru]?'(?![\s,)])[^'\n]*+'''
     r"""|`(?![\s,.)])[^`\n]{1,300}+(?=`)|\([^()\n]{0,200}+|\[\s*+"[^\]\n]*+"""
 )
 _WORD = r"""(?:[^\s"'`;\\{}]|\\[^"n]|\$?\{[^\s}]{1,200}+\}|(?!))++"""
@@ -19,13 +19,14 @@ VALUE = rf"(?P<secret>{_QUOTED}|{_WORD})"
 _NOT_SECRETS = frozenset(
     "true false null none nil undefined yes no on off str int string bool bytes bearer basic token stdin".split()
 )
+_BRACKETS = str.maketrans("<>{}%", "     ")
 _SEPARATORS = str.maketrans("-_./", "    ")
 
 
 def value_span(text: str, start: int, end: int) -> Span | None:
     """Where a value stands, inside its quotes. Nowhere if it is a variable, or a word that is no secret."""
     spelt = text[start:end]
-    value = spelt[1:] if spelt[1:2] in ("'", '"') and spelt[0] in "bru" else spelt
+    value = spelt[1:] if spelt[1:2] in ("'", '"') and spelt[0] in "bfru" else spelt
     value = value.lstrip("\\\"'`([")
     start = end - len(value)
     if value == spelt:
@@ -42,7 +43,7 @@ def is_stand_in(value: str) -> bool:
     if value[0] == "$":
         return _is_variable(value[1:])
     if value[0] + value[-1] in ("<>", "{}", "%%"):
-        return is_wordy(value.strip("<>{}% "))
+        return is_wordy(value.translate(_BRACKETS))
     return False
 
 
