@@ -32,6 +32,10 @@ class Session:
         return self.tools[-1][1] if self.tools else ""
 
     @property
+    def has_helpers(self) -> bool:
+        return bool(self._subagents or self._background)
+
+    @property
     def in_turn(self) -> bool:
         return not self.turn and self.state not in ("waiting", "ended")
 
@@ -51,7 +55,7 @@ class Session:
             self._main = self._state_after(record) or self._main
         if record.event == "SessionEnd" and not (self.turn or self._ending):
             self._ending = "ended"  # in the middle of a turn
-        busy = bool(self._subagents or self._background) and self._ending != "question"  # that needs you now
+        busy = self.has_helpers and self._ending != "question"  # that needs you now
         if self._ending and not busy:
             self.turn, self._ending, self.tools = self._ending, "", []
             self._main = "ended" if self._main == "ended" else self.turn

@@ -9,6 +9,7 @@ from .. import agents
 from .record import Record, moment_of
 from .sessions import SILENT, STATES, Session, Sessions
 
+LONG_CALL = 2 * 3600  # seconds for which an open call, request or background task explains a session's silence
 STRAGGLERS = 1  # seconds by which the news of how a turn ended may trail the session's end
 
 
@@ -95,10 +96,14 @@ class Waiter:
 
 
 def _is_silent(session: Session, now: float) -> bool:
-    return now - moment_of(session.last_heard) >= SILENT
+    is_in_call = _reports_end(session) and (session.tools or session.has_helpers or session.state == "approval")
+    return now - moment_of(session.last_heard) >= (LONG_CALL if is_in_call else SILENT)
+
+
+def _reports_end(session: Session) -> bool:
+    return session.agent not in agents.NAMES or "Stop" in agents.get(session.agent).events
 
 
 def _may_still_work(session: Session, now: float) -> bool:
     """Silence ends the turn only of an agent that has no event for that."""
-    reports_end = session.agent not in agents.NAMES or "Stop" in agents.get(session.agent).events
-    return reports_end or not _is_silent(session, now)
+    return _reports_end(session) or not _is_silent(session, now)

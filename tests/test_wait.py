@@ -60,6 +60,10 @@ def outcomes(states, past, *polls, named=False):
         ("done", "A starts 3600, B starts", ["B stops"], ("done", True)),
         ("done", "A starts 3600, B starts", ["A exits", "B stops"], ("done", True)),
         ("done", "A starts 3600, B starts", ["A works", "B stops", "A stops"], ("done", True)),
+        # A long command explains the silence, and so does a request that nobody has answered yet.
+        ("done", "A starts 1800, A works 1800, B starts", ["B stops", "A stops"], ("done", True)),
+        ("done", "A starts 9000, A works 9000, B starts", ["B stops"], ("done", True)),
+        ("approval", "A starts 1800, A needs-approval 1800", [""], ("approval", True)),
         ("approval", "A starts, B starts", ["A stops", "B needs-approval"], ("approval", True)),
         ("approval", "A starts, B starts", ["B needs-approval, B works"], ("approval", True)),
         ("approval", "A starts, A needs-approval", [""], ("approval", True)),
