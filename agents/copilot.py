@@ -36,6 +36,7 @@ class Copilot(Agent):
         "SessionEnd Notification SubagentStart SubagentStop PreCompact ErrorOccurred"
     )
     tools = same_names("Bash Read Write Edit")
+    other_tools = {"write_bash": "ShellInput"}
     mcp_prefix = ""
     mcp_separator = "-"
     shape = "either"

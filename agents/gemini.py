@@ -50,7 +50,7 @@ class Gemini(StartFolderAgent):
         "Grep": "grep_search",
         "WebFetch": "web_fetch",
     }
-    other_tools = {"list_directory": "LS"}
+    other_tools = {"list_directory": "LS", "read_many_files": "Grep"}
     mcp_prefix = "mcp_"
     mcp_separator = "_"
     can_ask = False  # its `ask` is undocumented, and ends a headless run

@@ -62,8 +62,7 @@ class Action:
         elif kind == "ShellInput":
             self._read_possible_commands(fields, (*keys.COMMANDS, *keys.TYPED))
         elif kind not in _INERT_TOOLS:
-            self._read_possible_commands(fields, keys.COMMANDS)
-            self._read_possible_files(fields)
+            self._read_unknown_tool(fields)
         if kind == "WebFetch" or "url" in fields:
             from .file_commands import fetches
 
@@ -88,9 +87,23 @@ class Action:
         """A search prints lines of the files that its glob selects."""
         folders = [intent.path for intent in self.intents if os.path.isdir(intent.path)] or [self.scene.cwd]
         for key in keys.GLOBS:
-            for glob in _alternatives(as_text(fields.get(key))):
+            given = map(as_text, as_array(fields.get(key)) or [fields.get(key)])
+            for glob in (glob for text in given for glob in _alternatives(text)):
                 tail = glob.rpartition("**/")[2]
                 self.intents += [Intent("read", resolve(tail, folder), glob=True) for folder in folders]
+
+    def _read_unknown_tool(self, fields: Object) -> None:
+        from .unknown_tools import command_keys, likely_accesses, objects_in, possible_uses
+
+        name = self.mcp[0][1] if self.mcp else self.tool  # a server's name is no verb
+        accesses = likely_accesses(name, fields)
+        for part in objects_in(fields):
+            self._read_possible_commands(part, command_keys(part))
+            self._read_named_files(part, name)
+            # Where a command starts says nothing of what it does there.
+            skipped = keys.FOLDERS if self.commands else ()
+            others = {key: value for key, value in part.items() if key not in skipped}
+            self.guesses += [self._intent(access, path) for access, path in possible_uses(accesses, others)]
 
     def _read_possible_commands(self, fields: Object, names: Sequence[str]) -> None:
         """These may be in another language, or no commands at all, so what cannot be parsed is no fault."""
@@ -99,24 +112,23 @@ class Action:
         folder, arguments = self._start_folder(fields), texts_in(as_array(fields.get("args")))
         for name in names:
             words = texts_in(fields.get(name))
-            if len(words) == 1:
-                self.read_shell(words[0], folder)
+            if len(words) == 1 or name == "commands":
+                for line in words:
+                    self.read_shell(line, folder)
             if words and len(words + arguments) > 1:
                 self.read_shell(words + arguments, folder)
         self.readable = True
 
-    def _read_possible_files(self, fields: Object) -> None:
-        from .unknown_tools import file_access, possible_uses, texts_in
+    def _read_named_files(self, fields: Object, name: str) -> None:
+        """Those of a tool whose name says that it works on files."""
+        from .unknown_tools import file_access, is_local, names_a_file, paths_in, takes_folders
 
-        if access := file_access(self.tool):
-            for key in keys.PATHS:
-                own = "write" if key == "destination" else access
-                self.intents += [self._intent(own, path) for path in texts_in(fields.get(key))]
-        # Where a command starts says nothing of what it does there.
-        skipped = keys.FOLDERS if self.commands else ()
-        others = {key: value for key, value in fields.items() if key not in skipped}
-        name = self.mcp[0][1] if self.mcp else self.tool  # a server's name is no verb
-        self.guesses += [self._intent(access, path) for access, path in possible_uses(name, others)]
+        access = file_access(self.tool)
+        for key, path in paths_in(fields) if access else ():
+            intent = self._intent("write" if key == "destination" else access, path)
+            intent.recursive = access == "delete" and takes_folders(name)
+            if (key in keys.PATHS or names_a_file(key)) and is_local(intent.path):
+                self.intents.append(intent)
 
     def _start_folder(self, fields: Object) -> str:
         folders = (as_text(fields.get(key)).replace("\0", "") for key in keys.FOLDERS)

@@ -61,7 +61,7 @@ def _globbed(path: str, scene: Scene, follow: bool) -> list[str]:
     folder, name = os.path.split(path)
     shortest = os.path.normpath(path.replace("*", ""))
     names = [shortest, _real(shortest, scene, follow or name == "*")]
-    if name != "*" and "*" not in folder:
+    if name != "*" and folder.count("*") <= 1:  # more could mean a search of the whole disk
         from glob import iglob
         from itertools import islice
 

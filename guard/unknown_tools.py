@@ -2,27 +2,35 @@
 
 from __future__ import annotations
 
-from ..common.values import Object, as_array
+import os
+
+from ..common.values import Object, as_array, as_text, is_object
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
 # With one of these nouns and verbs in its name, a tool is a file tool like any other.
-_FILE_NOUNS = ("file", "files", "filesystem")
+_FOLDER_NOUNS = ("directory", "folder")
+_FILE_NOUNS = ("file", "files", "filesystem", *_FOLDER_NOUNS)
 _FILE_VERBS = {
     **dict.fromkeys(("delete", "remove"), "delete"),
-    **dict.fromkeys(("write", "overwrite", "rewrite", "edit", "multiedit"), "write"),
+    **dict.fromkeys(("write", "overwrite", "rewrite", "edit", "multiedit", "create", "append"), "write"),
     "move": "move",
     "read": "read",
 }
 _VERBS = {
     **dict.fromkeys("get list search find grep view show open cat fetch query describe upload".split(), "read"),
-    **dict.fromkeys("create update set put save append insert replace patch copy download".split(), "write"),
+    **dict.fromkeys("check validate lint analyze analyse inspect parse count summarize diff tree".split(), "read"),
+    **dict.fromkeys("diagnostics references definition hover status".split(), "read"),
+    **dict.fromkeys("update set put save insert replace patch copy download fix format apply".split(), "write"),
     "rename": "move",
     **_FILE_VERBS,
 }
 _PATH_WORDS = "path paths filepath file files filename dir directory folder source src destination dest target".split()
+_COMMAND_WORDS = ("command", "commands", "cmd", "cmdline", "commandline")
+_VERB_FIELDS = ("operation", "action", "command")  # one tool may do several things
+MAX_OBJECTS = 200
 _SOURCE_WORDS = ("source", "src", "from", "input")
 _TARGET_WORDS = ("destination", "dest", "to", "output", "out", "save")
 
@@ -36,20 +44,56 @@ def file_access(tool: str) -> str:
     return ""
 
 
-def possible_uses(tool: str, fields: Object) -> Iterator[tuple[str, str]]:
-    """Each value that may be a path, with each access that the tool may want. In doubt, it reads and writes."""
-    accesses = {_VERBS[word] for word in _words(tool) if word in _VERBS} or {"read", "write"}
+def takes_folders(tool: str) -> bool:
+    return any(word in _FOLDER_NOUNS for word in _words(tool))
+
+
+def is_local(path: str) -> bool:
+    """A cloud drive's tools have paths too, such as `/Reports/a.pdf`, whose first folder is not on this machine."""
+    first, _, rest = path.lstrip("/").partition("/")
+    return ("." in first and not rest) or os.path.lexists(f"/{first}")
+
+
+def objects_in(fields: Object) -> list[Object]:
+    """The input and the objects within it: a tool may take a batch, or wrap its arguments."""
+    found = [fields]
+    for outer in found:
+        inner = (item for value in outer.values() for item in as_array(value) or [value])
+        found += [item for item in inner if is_object(item)][: MAX_OBJECTS - len(found)]
+    return found
+
+
+def command_keys(fields: Object) -> list[str]:
+    """`command`, `shell_command`, `commandLine`."""
+    keys = ((key, _words(key)) for key in fields)
+    return [key for key, words in keys if "".join(words[-1:]) in _COMMAND_WORDS or "".join(words) in _COMMAND_WORDS]
+
+
+def paths_in(fields: Object) -> Iterator[tuple[str, str]]:
+    """Each value that may be a path, after its key."""
     for key, value in fields.items():
-        words = _words(key)
-        for text in texts_in(value):
-            if words and _may_be_path(words[-1], text):
-                yield from ((access, text.removeprefix("file://")) for access in sorted(_by_role(words, accesses)))
+        texts = [text for text in texts_in(value) if "\n" not in text]
+        words = _words(key) if texts else []
+        is_named = bool(words) and (words[-1] in _PATH_WORDS or words[:2] == ["path", "in"])
+        for text in texts:
+            if text.startswith("file://") or (is_named and "://" not in text):
+                yield key, text.removeprefix("file://")
 
 
-def _may_be_path(key: str, text: str) -> bool:
-    if "\n" in text:
-        return False
-    return text.startswith("file://") or (key in _PATH_WORDS and "://" not in text)
+def names_a_file(key: str) -> bool:
+    """Unlike `repo_path` or `directory`, which may only say where a file tool works."""
+    return "".join(_words(key)) in ("filepath", "filepaths", "filename", "file", "files")
+
+
+def likely_accesses(tool: str, fields: Object) -> set[str]:
+    """By the verbs in its name, or in a field such as `action`. In doubt, it reads and writes."""
+    words = _words(" ".join([tool, *(as_text(fields.get(key))[:40] for key in _VERB_FIELDS)]))
+    return {_VERBS[word] for word in words if word in _VERBS} or {"read", "write"}
+
+
+def possible_uses(accesses: set[str], fields: Object) -> Iterator[tuple[str, str]]:
+    for key, path in paths_in(fields):
+        yield from ((access, path) for access in sorted(_by_role(_words(key) or [""], accesses)))
 
 
 def _by_role(key: list[str], accesses: set[str]) -> set[str]:

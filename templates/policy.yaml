@@ -154,6 +154,7 @@ rules:
       - cryptsetup luksFormat|erase|luksErase
       - mdadm --zero-superblock|--create
       - diskutil erase*|zeroDisk|randomDisk|secureErase|reformat|partitionDisk
+      - diskutil quiet erase*|zeroDisk|randomDisk|secureErase|reformat|partitionDisk
       - diskutil apfs|APFS|ap delete*|erase*
     access: [write, delete, chmod]
     paths: [/dev/sd*, /dev/hd*, /dev/vd*, /dev/xvd*, /dev/nvme*, /dev/mmcblk*, /dev/*disk*, /dev/mapper, /dev/md*, /dev/*mem]

@@ -34,6 +34,7 @@ def test_an_agent_that_works_in_the_dotfiles_cannot_change_its_settings(home, li
         "echo {} > agents/claude/settings.json",
         "echo {} > Agents/CLAUDE/settings.json",
         "sed -i s/a/b/ agents/claude/*.json",
+        "sed -i s/a/b/ agents/*/settings.json",
         "rm agents/claude/*",
         "rm -rf agents",
         "mv agents/claude old",

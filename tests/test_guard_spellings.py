@@ -55,7 +55,7 @@ RULES = {
     ],
     "delete-unknown": ["rm -rf ${(U)HOME}"],
     "delete-everything": ["rm -rf /private/var/tmp"],
-    "disks": ["diskutil apfs deleteVolume disk3s1", "mkfs.ext4 /dev/sdb1"],
+    "disks": ["diskutil apfs deleteVolume disk3s1", "diskutil quiet eraseDisk APFS a disk3", "mkfs.ext4 /dev/sdb1"],
     "weaken-guard": ["pip3.12 uninstall hookwright"],
     "database-destroy": ["npx prisma@6.1 migrate reset", "./manage.py flush", "python3.12 manage.py flush"],
     "": [
