@@ -150,6 +150,7 @@ ONLY_RANDOM = [
 HARMLESS = r"""
 token = sign(x)
 token = tok
+password = store.find(realm, host,
 token = head + tail
 token = 0
 token = f"{head}.{tail}"

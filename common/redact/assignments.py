@@ -112,7 +112,8 @@ def _is_code(name: re.Match[str], match: re.Match[str]) -> bool:
 def _opens_arguments(rest: str) -> bool:
     """A password may have a bracket in it too, but seldom one that is closed, or that ends its line."""
     line = rest.partition("\n")[0]
-    return not line.strip() or line[0] in "{[\"'" or any(bracket in line for bracket in ")]>")
+    goes_on = not line.strip() or (" " in line and line.endswith(","))
+    return goes_on or line[0] in "{[\"'" or any(bracket in line for bracket in ")]>")
 
 
 def _is_identifier(name: str, steps: list[str], in_list: bool, is_tight: bool, sign: str) -> bool:

@@ -134,7 +134,7 @@ _roles: dict[str, list[Role]] = {}
 def roles_of(program: str) -> list[Role]:
     """A line is taken apart only when its program is met, since every run of the hook loads this table."""
     if program not in _PROGRAMS:
-        return next((roles_of(head) for start, head in _FAMILIES.items() if program.startswith(start)), [])
+        return [role for start, head in _FAMILIES.items() if program.startswith(start) for role in roles_of(head)]
     if program not in _roles:
         _roles[program] = []
         for line in _LINES:
