@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..common.redact import MASK, Span, is_secret, masked, secret_spans
+from ..common.redact import MASK, RULES, Span, is_secret, masked, secret_spans
 from ..common.redact.names import labels_a_secret, parts_of
 from ..common.text import cut
 from ..common.values import Object, as_array, as_object, as_text, is_array, is_object
@@ -21,7 +21,8 @@ MAX_KNOWN = 100
 _MARGIN = 4000  # more than any token or URL takes
 # What goes into a file may be a secret of any shape, and the file itself has it: only its size is recorded.
 _CONTENT = frozenset(
-    "content contents file_text old_string new_string old_str new_str new_source edits replacement".split()
+    "content contents file_text old_string new_string old_str new_str new_source edits replacement "
+    "old_text new_text oldText newText code_edit patch diff".split()
 )
 # In {"element": "Password field", "text": …}, a field of the first kind says what one of the second holds.
 _LABELS = frozenset(
@@ -87,7 +88,9 @@ class Scrubber:
             start = lowered.find(needle)
             while start >= 0:
                 end = start + len(needle)
-                if len(needle) >= 10 or not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum()):
+                is_attached = start == 2 and text[0] == "-" and end == len(text)  # `-pSECRET` in a list of arguments
+                is_whole = not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum())
+                if len(needle) >= 10 or is_whole or is_attached:
                     spans.append((start, end))
                 start = lowered.find(needle, end)
         return spans
@@ -175,11 +178,19 @@ def _is_labelled(fields: Object) -> bool:
 
 def _names_a_field(label: str) -> bool:
     """The first of a pair such as ["#password", "hunter2"], unlike the first of two files."""
-    return len(label) <= 40 and not any(sign in label[1:] for sign in "/.") and "passw" in label.lower()
+    lowered = label.lower()
+    is_header = lowered == "authorization" or (lowered.startswith("x-") and is_secret(label, ""))
+    return len(label) <= 40 and not any(sign in label[1:] for sign in "/.") and ("passw" in lowered or is_header)
+
+
+def is_masked(record: Record) -> bool:
+    """By today's rules. An earlier release may have recorded a secret that it did not know for one."""
+    return record.masking >= RULES
 
 
 def rescrubbed(record: Record) -> Record:
-    """For showing: an earlier release may have recorded a secret that it did not know for one."""
+    if is_masked(record):
+        return record
     scrubber = Scrubber(record.input, record.tool)
     fields = vars(record) | {"text": scrubber.text(record.text), "input": scrubber.input()}
     intents = map(as_object, record.intents)
