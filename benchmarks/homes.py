@@ -7,6 +7,7 @@ import sys
 import time
 from pathlib import Path
 
+from hookwright.common.redact import RULES
 from hookwright.journal.writer import DAY, timestamp
 
 HOOKWRIGHT = str(Path(sys.executable).with_name("hookwright"))
@@ -74,6 +75,7 @@ class Home:
     def _record(self, number):
         step = number % 20
         record = {"agent": "claude", "session": f"{number // 200:08}", "project": str(self.project), "mode": "shadow"}
+        record["masking"] = RULES  # as the guard writes it
         if step in (0, 19):
             return record | {"event": "Stop" if step else "UserPromptSubmit", "text": words(40)}
         record |= {"event": "PostToolUse", "tool": "Bash", "call": str((number + 1) // 2)}
