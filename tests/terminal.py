@@ -7,8 +7,10 @@ import select
 import signal
 import struct
 import termios
+import time
 
 import pyte
+from hookwright.cli.live import SETTLE
 from support import eventually
 
 
@@ -56,6 +58,11 @@ class Terminal:
 
     def send(self, keys):
         os.write(self.master, keys.encode())
+
+    def answer(self, key):
+        """After reading the card, as a person does: `live` ignores keys that may have been meant for another."""
+        time.sleep(2 * SETTLE)
+        self.send(key)
 
     def wait(self):
         eventually(lambda: self.raw is not None and self.process.poll() is not None)

@@ -209,7 +209,7 @@ def test_one_key_answers_one_request(home, desk):
     assert "↳ folder: fake" in desk.text
     second = request(home, "echo two", "s2", "codex")
     desk.expect("1 more")
-    desk.send("y")
+    desk.answer("y")
     assert answer_to(first) == "allow"
     desk.expect("echo two")
     eventually(lambda: desk.send("n") or time.sleep(0.1) or second.poll() is not None)
@@ -226,7 +226,7 @@ def test_what_is_hidden_or_unread_cannot_be_allowed(home, desk):
         desk.send(key)
         desk.expect(words)
         assert hook.poll() is None
-    desk.send("y")
+    desk.answer("y")
     assert answer_to(hook) == "allow"
 
 

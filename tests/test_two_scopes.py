@@ -185,7 +185,7 @@ def test_one_key_in_live_answers_the_hooks_of_both_scopes(home, scopes):
                 options = {"stdin": given, "stdout": subprocess.PIPE, "env": home.env, "cwd": home.cwd}
                 started.append(subprocess.Popen(["sh", "-c", entry], **options))
         live.expect("make all")
-        live.send("y")
+        live.answer("y")
         replies = [json.loads(hook.communicate(timeout=30)[0]) for hook in started]
         assert [reply["hookSpecificOutput"]["decision"]["behavior"] for reply in replies] == ["allow", "allow"]
         assert "1 more" not in live.raw

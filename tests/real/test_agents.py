@@ -170,7 +170,7 @@ def test_a_request_is_answered_in_live(home, clients, agent):
             turn = threading.Thread(target=clients.turn, args=(agent, f"touch {name}"), kwargs={"asking": True})
             turn.start()
             terminal.expect(f"touch {name}")
-            terminal.send(key)
+            terminal.answer(key)
             eventually(lambda: terminal.raw and not turn.is_alive(), seconds=180)  # noqa: B023
     assert ((home.cwd / "allowed").exists(), (home.cwd / "refused").exists()) == (True, False)
     assert [r["detail"] for r in home.records() if r["event"] == "PermissionAnswer"] == ["allow", "deny"]
