@@ -73,10 +73,13 @@ def _place(group: list[Finding], machine: Machine) -> str:
     first = group[0]
     place = f"{machine.show(first.file)}{f':{first.line}' if first.line else ''}" if first.file else ""
     events = list(dict.fromkeys(finding.event for finding in group if finding.event))
-    lines = [str(finding.line) for finding in group[1:]]
-    also = f"; also line {', '.join(lines[:6])}{', …' * (len(lines) > 6)}" if lines else ""
-    what = count(len(group), "hook") if len(events) > 3 else ", ".join(events)
-    return f"{place} ({(what + also).removeprefix('; ')})" if what or also else place
+    other_lines = list(dict.fromkeys(str(finding.line) for finding in group if finding.line != first.line))
+    if len(other_lines) > 6:
+        other_lines[6:] = ["…"]
+    details = [count(len(group), "hook") if len(events) > 3 else ", ".join(events)]
+    if other_lines:
+        details.append(f"also line {', '.join(other_lines)}")
+    return f"{place} ({'; '.join(filter(None, details))})" if any(details) else place
 
 
 def _show(findings: list[Finding], machine: Machine) -> None:
@@ -120,7 +123,7 @@ def _tick(findings: list[Finding], machine: Machine) -> list[Finding]:
     groups = _alike([finding for finding in findings if finding.repair])
     choices = [
         questionary.Choice(
-            one_line(f"{first.code} at {_place(group, machine)}: {first.repair.label}", 200),
+            one_line(f"{first.repair.label}: {first.code} at {_place(group, machine)}", 200),
             index,
             checked=first.certain,
         )

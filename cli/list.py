@@ -15,7 +15,7 @@ from ..common.machine import Machine
 from ..common.text import one_line
 from ..doctor.listing import Listed, hooks_in, unreadable_in
 from ..doctor.survey import Survey
-from ..installer.entry_commands import as_authored
+from ..installer.entry_commands import as_authored, case_in
 from . import output
 
 
@@ -54,5 +54,6 @@ def run(args: Namespace) -> int:
 
 def _row(hook: Listed) -> list[output.Part]:
     state = (hook.state, "green" if hook.state == "on" else "yellow")
-    command = one_line(as_authored(hook.command), 400)
+    case = case_in(hook.command) if hook.pack else ""
+    command = f"its stub: {case}" if case else one_line(as_authored(hook.command), 400)
     return [f"  {hook.line}", hook.event, hook.matcher or "*", hook.pack or "-", state, command]

@@ -53,11 +53,19 @@ def main_checkout(root: str) -> str:
 
 
 def repository_of(root: str) -> str:
-    """The one folder that stands for all worktrees: the main checkout, or else the bare repository."""
+    """The one folder that stands for all worktrees: the main checkout, or git's own folder if that lies elsewhere."""
     link = _git_link(root)
-    if "/.git/worktrees/" not in link and os.path.exists(f"{link}/commondir"):
-        return os.path.realpath(link.rpartition("/worktrees/")[0] or root)
-    return main_checkout(root)
+    if not link or "/.git/worktrees/" in link:
+        return main_checkout(root)
+    return os.path.realpath(link.rpartition("/worktrees/")[0] or link)
+
+
+def birth_of_repository(project: str) -> os.stat_result | None:
+    """The status of a file that git writes once, as it makes a repository, and that a move takes along."""
+    for git in (f"{project}/.git", project):
+        if os.path.exists(f"{git}/HEAD") and os.path.exists(f"{git}/description"):
+            return os.stat(f"{git}/description")
+    return None
 
 
 def _git_link(root: str) -> str:

@@ -8,8 +8,6 @@ from ..common.files import MAX_SIZE
 from ..common.machine import Machine
 from ..common.redact import redact
 from ..common.values import as_array, as_text
-from ..installer.entry_commands import case_in
-from ..installer.receipts import Place
 from .survey import Hook, Survey
 from .targets import head_of, programs_of_stub
 
@@ -47,13 +45,12 @@ def list_unreadable(*, machine: Machine | None = None) -> list[Unreadable]:
 
 def hooks_in(survey: Survey) -> list[Listed]:
     hooks = survey.all_hooks
-    places = {hook.place for hook in hooks if hook.place and case_in(hook.entry.command)}
-    gone = {place: _missing_program(place, survey.machine) for place in places}
-    return [_listed(hook, gone.get(hook.place, "") if hook.place else "") for hook in hooks]
+    gone = {stub: _missing_program(stub, survey.machine) for stub in {hook.stub for hook in hooks} if stub}
+    return [_listed(hook, gone[hook.stub] if hook.stub else "") for hook in hooks]
 
 
-def _missing_program(place: Place, machine: Machine) -> str:
-    text = head_of(place.stub(machine), MAX_SIZE).decode(errors="replace")
+def _missing_program(stub: Path, machine: Machine) -> str:
+    text = head_of(stub, MAX_SIZE).decode(errors="replace")
     return next((machine.show(name) for name, is_there in programs_of_stub(text, machine).items() if not is_there), "")
 
 

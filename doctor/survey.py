@@ -19,6 +19,7 @@ from ..common.redact import redact
 from ..common.values import Trail, as_array
 from ..installer.entry_commands import as_authored, case_in
 from ..installer.loaded import flaws_of, sources_of
+from ..installer.moves import stub_in_use
 from ..installer.ownership import owner
 from ..installer.plan import Draft, unwritable
 from ..installer.receipts import Place, Receipt, all_receipts, project_key
@@ -141,18 +142,31 @@ class Hook:
         return Place.of(self.pack, self.source.scope, self.file.table.draft.machine)
 
     @cached_property
+    def stub(self) -> Path | None:
+        """The stub that an entry of ours calls."""
+        if not case_in(self.entry.command) or self.place is None:
+            return None
+        # The entry's own word counts, since it may have been written for another state folder.
+        if self.file.is_own and self._tested:
+            return Path(self._tested[0])
+        try:
+            return stub_in_use(self.file.table.draft, self.place)
+        except HookwrightError:  # another check says what is wrong with the receipts
+            return self.place.stub(self.file.table.draft.machine)
+
+    @property
+    def _tested(self) -> list[str]:
+        """The files without which it does nothing: the stub, or in a project the dispatcher."""
+        return [command.args[-1] for command in self.script.commands if command.args[:-1] == ["!", "-x"]]
+
+    @cached_property
     def missing_stub(self) -> str:
         """Why an entry of ours that calls a stub does nothing, if it does not."""
-        case = case_in(self.entry.command)
-        if not case or self.place is None:
+        if self.stub is None:
             return ""
-        machine = self.file.table.draft.machine
-        # The entry's own word counts, since it may have been written for another state folder.
-        tested = [command.args[-1] for command in self.script.commands if command.args[:-1] == ["!", "-x"]]
-        stub = Path(tested[0]) if self.file.is_own and tested else self.place.stub(machine)
-        if not all(os.access(path, os.X_OK) for path in (stub, *tested)):
+        if not all(os.access(path, os.X_OK) for path in (self.stub, *self._tested)):
             return f"{self.pack} is not installed {'on this machine' if self.file.is_own else 'for this folder'}"
-        if not serves(head_of(stub, MAX_SIZE), case):
+        if not serves(head_of(self.stub, MAX_SIZE), case_in(self.entry.command)):
             return f"the installed version of {self.pack} has no such hook"
         return ""
 

@@ -116,7 +116,8 @@ class Install:
             self._mention_stale_primers()
         where = "" if self.place.scope == "user" else f" for {self.machine.show(self.machine.project)}"
         draft.summary = f"{pack.name} is installed in {listing([a.title for a in wired] or ['no agent'])}{where}."
-        draft.notes += fill(pack.note, {k: self.machine.show(v) for k, v in renderer.values.items()}).splitlines()
+        shown = {name: self.machine.show(value) for name, value in renderer.values.items()}
+        draft.notes += fill(pack.note, shown).splitlines()
 
     def mend(self, names: Iterable[str], overwrite: Collection[str] = ()) -> None:
         """Puts the pack back as it was installed, in these agents alone. `overwrite` names edited files."""

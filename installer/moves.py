@@ -8,20 +8,20 @@ from pathlib import Path
 
 from ..common.errors import Refusal
 from ..common.files import read_if_present
-from ..common.folders import rebased, repository_of
+from ..common.folders import birth_of_repository, rebased, repository_of
 from ..common.text import listing
 from .loaded import agents_holding
 from .pack_folder import move_folder
 from .plan import Draft
 from .receipts import STUB, Place, Receipt, all_ledgers, all_receipts, save_receipt
+from .stub import repository_mark
 from .twins import in_this_home
 
 
 def identity_of(project: str) -> str:
-    """What a project keeps when it is moved. git writes `description` once, as it makes the repository."""
-    for git in (f"{project}/.git", project):
-        if os.path.exists(f"{git}/HEAD") and os.path.exists(f"{git}/description"):
-            return f"git:{os.stat(f'{git}/description').st_mtime_ns}"
+    """What a project keeps when it is moved, even to another disk."""
+    if status := birth_of_repository(project):
+        return f"git:{status.st_mtime_ns}"
     return f"folder:{os.stat(project).st_ino}" if os.path.isdir(project) else ""
 
 
@@ -29,6 +29,16 @@ def moved_install(draft: Draft, place: Place) -> Receipt | None:
     """The receipt of this very project, from when it had another path."""
     identity = identity_of(place.project)
     return next((receipt for receipt in former_installs(draft, place) if receipt.identity == identity), None)
+
+
+def stub_in_use(draft: Draft, place: Place) -> Path:
+    """The stub that a project's entries run. After a move on one disk, that is the one under its former path."""
+    mark = repository_mark(place.project).encode()
+    for receipt in former_installs(draft, place):
+        stub = receipt.place.stub(draft.machine)
+        if mark and mark in (draft.read(stub) or b""):
+            return stub
+    return place.stub(draft.machine)
 
 
 def former_installs(draft: Draft, place: Place) -> list[Receipt]:

@@ -58,7 +58,8 @@ def project_key(machine: Machine) -> str:
     repository = repository_of(project)
     if repository == project:
         return project
-    # In release 0.1, each worktree of a bare repository had installs of its own.
+    # Where git's folder lies apart, as in a bare repository or a submodule. In release 0.1,
+    # such a checkout had installs of its own.
     suffix = f"-{stored.checksum(os.fsencode(project))}.json"
     return project if any(name.endswith(suffix) for name in names_in(receipts_folder(machine))) else repository
 

@@ -47,10 +47,19 @@ class Renderer:
         self.secret, self.chosen_secret = secret_variables(pack, values), chosen_secrets(pack, values)
         self.always_stub = any(pack.data.get(key) for key in ("files", "env", "only_if_env", "requires", "on_failure"))
         self._stub = shell_path(place.stub(machine), machine.home)
-        self._stub_body = cache(self._fill_for_stub)
+        self._stub_body = cache(self.for_stub)
 
-    def _fill_for_stub(self, command: str, project: str) -> str:
-        return fill_shell(command, self.values, {"project": project, "agent": '"$agent"', "event": '"$event"'})
+    def for_stub(self, text: str, project: str = '"$project"') -> str:
+        """Fills in shell text. A path in HOME is spelt from there, so that a copied HOME keeps to its own files."""
+        expressions = {"project": project, "agent": '"$agent"', "event": '"$event"', "hook_home": '"$hook_home"'}
+        literals: dict[str, str] = {}
+        for name, value in self.values.items():
+            shown = self.machine.show(value)
+            if shown != value and name not in ("python", "python_path"):  # an environment does not survive a move
+                expressions[name] = '"$hook_home"' + shlex.quote(shown.removeprefix("~"))
+            else:
+                literals[name] = value
+        return fill_shell(text, literals, expressions)
 
     def holds(self, conditions: dict[str, str]) -> bool:
         return all(self.values[name] == value for name, value in conditions.items())

@@ -10,12 +10,10 @@ from collections.abc import Mapping
 from pathlib import Path
 
 from .. import agents, templates
-from ..common.folders import expand_home
+from ..common.folders import birth_of_repository, expand_home
 from ..common.values import as_object
-from .placeholders import fill, fill_shell, names_in_text
+from .placeholders import fill, names_in_text
 from .rendering import Renderer
-
-_KNOWN_AT_RUN_TIME = {"agent": '"$agent"', "event": '"$event"', "project": '"$project"'}
 
 
 def template(name: str) -> bytes:
@@ -29,6 +27,7 @@ def stub_text(
     parts = {
         "name": renderer.pack.name,
         "values": json.dumps(dict(chosen)),
+        "repository": repository_mark(renderer.place.project),
         "setup": "".join(line + "\n" for line in _setup(renderer, programs) + _exports(renderer, cases)),
         "cases": "\n".join(f"{patterns})\n{command}\n;;" for command, patterns in branches.items()),
         "finish": _finish(renderer, cases),
@@ -43,6 +42,12 @@ def chosen_values(stub: bytes | None) -> dict[str, str]:
         return {name: str(value) for name, value in as_object(match and json.loads(match[1])).items()}
     except ValueError:
         return {}
+
+
+def repository_mark(project: str) -> str:
+    """The line by which templates/in-project.sh finds a project's stub once its repository has moved."""
+    status = birth_of_repository(project) if project else None
+    return f"# repository: {status.st_ino} {int(status.st_mtime)}\n" if status else ""
 
 
 def serves(stub: bytes, case: str) -> bool:
@@ -65,7 +70,7 @@ def interpreter_in(stub: bytes | None) -> dict[str, str]:
 
 
 def _setup(renderer: Renderer, programs: Mapping[str, str]) -> list[str]:
-    pack, values = renderer.pack, renderer.values
+    pack = renderer.pack
     lines = [f'[ -n "${{{name}-}}" ] || skip' for name in pack.only_if_env]
     for name, path in programs.items():
         # An agent that starts from a desktop icon has a short PATH.
@@ -73,7 +78,8 @@ def _setup(renderer: Renderer, programs: Mapping[str, str]) -> list[str]:
         lines.append(f"command -v {shlex.quote(name)} >/dev/null || skip")
     if not pack.on_failure:
         # An interpreter whose script is missing exits with 2, which agents read as "block".
-        lines += [f"[ -e {shlex.quote(values['dir'])}/{shlex.quote(name)} ] || skip" for name in pack.files]
+        folder = renderer.for_stub("{{dir}}")
+        lines += [f"[ -e {folder}/{shlex.quote(name)} ] || skip" for name in pack.files]
     return lines
 
 
@@ -84,8 +90,9 @@ def _exports(renderer: Renderer, cases: Mapping[str, str]) -> list[str]:
         branches = [f"{name}) project={agents.get(name).project_expression} ;;" for name in names]
         lines += ["case $agent in", *branches, "esac"]
     for name, value in renderer.pack.env.items():
-        text = expand_home(fill(value, renderer.values), str(renderer.machine.home))
-        lines.append(f"export {name}={fill_shell(shlex.quote(text), {}, _KNOWN_AT_RUN_TIME)}")
+        word = renderer.for_stub(shlex.quote(expand_home(value, "{{hook_home}}")))
+        word = word.removeprefix("''").removesuffix("''")  # what is left of the quotes beside a placeholder
+        lines.append(f"export {name}={word}")
     return lines
 
 

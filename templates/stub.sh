@@ -1,8 +1,8 @@
 #!/bin/sh
 # The hookwright stub (format 1) of the pack {{name}}. Every install writes it anew.
 # values: {{values}}
-
-agent=$1 event=$2 hook=$*
+{{repository}}
+agent=$1 event=$2 hook=$* hook_home=~
 set --
 
 skip() { echo '{}'; exit 0; }

@@ -256,3 +256,11 @@ def test_a_path_from_the_settings_and_a_sourced_empty_script_are_fine(home):
 def test_a_users_hook_on_the_open_project_is_unchecked_outside_one(home):
     home.write(CLAUDE, {"hooks": {"Stop": [group('python3 "$CLAUDE_PROJECT_DIR"/check.py')]}})
     assert [(found["code"], found["level"]) for found in home.findings()] == [("unchecked", "note")]
+
+
+def test_each_fix_can_be_read_in_80_columns(home):
+    home.run("install", "--agent", "claude")
+    home.write(CLAUDE, json.dumps(home.load(CLAUDE)))
+    shutil.rmtree(home.state)
+    with Terminal(home, "doctor", "--fix", size=(24, 80)) as terminal:
+        terminal.expect("install guard: orphaned-entry at ~/.claude/settings.json:1 (13 hooks)")

@@ -213,7 +213,8 @@ def test_a_moved_project_is_reported_and_comes_back_as_it_was(home):
         home.project(name)
         home.run("install", "--scope", "project", "--mode", mode, "--agent", "claude")
     (home / "lax").rename(home / "one")
-    home.cwd = (home / "strict").rename(home / "two")
+    home.cwd = shutil.copytree(home / "strict", home / "two")  # as a move to another disk does
+    shutil.rmtree(home / "strict")
     assert states(home) == {"off"} and not blocks(home)
     (fix,) = {found["fix"] for found in home.findings("error")}
     home.run(*fix.split()[1:])
@@ -317,15 +318,49 @@ def test_a_plain_commands_values_outlive_the_receipts(home):
     assert [text for *_, text in outputs(home)] == ["strict for claude", "strict for gemini"]
 
 
-@pytest.mark.parametrize("move", ["mv project moved && mkdir project", "git clone -q project moved && rm -rf project"])
-def test_other_ways_of_moving_keep_enforce(home, move):
+@pytest.mark.parametrize("afterwards", ["true", "mkdir project"])
+def test_a_repository_keeps_its_guard_as_it_moves(home, afterwards):
+    for name, mode in (("lax", "shadow"), ("project", "enforce")):
+        home.project(name)
+        home.run("install", "--scope", "project", "--mode", mode, "--agent", "claude")
+    assert home.sh(f'cd && mv lax away && mv project "it\'s moved" && {afterwards}').returncode == 0
+    home.cwd = home / "away"
+    assert not blocks(home)
+    home.cwd = home / "it's moved"
+    assert blocks(home) and states(home) == {"on"} and home.findings("error") == []
+    home.run("install", "--scope", "project")
+    assert blocks(home)
+
+
+def test_a_clone_that_takes_a_projects_place_keeps_enforce(home):
     home.project()
     home.run("install", "--scope", "project", "--mode", "enforce", "--agent", "claude")
-    assert home.sh(f"{COMMIT} && cd && {move}").returncode == 0
+    assert home.sh(f"{COMMIT} && cd && git clone -q project moved && rm -rf project").returncode == 0
     home.cwd = home / "moved"
     assert {found["code"] for found in home.findings("error")} == {"not-wired"}
     home.run("install", "--scope", "project")
     assert blocks(home)
+
+
+def test_a_checkout_whose_git_folder_lies_apart_shares_its_install(home):
+    home.project()
+    assert home.sh("git init -q --separate-git-dir ~/apart").returncode == 0
+    home.run("install", "--scope", "project", "--mode", "enforce", "--agent", "claude")
+    assert home.sh(f"{COMMIT} && git worktree add -q ../tree").returncode == 0
+    for name in ("project", "tree"):
+        home.cwd = home / name
+        assert blocks(home) and states(home) == {"on"}
+
+
+def test_the_hooks_of_a_copied_or_moved_home_use_its_own_files(home):
+    home.run("install", "--mode", "enforce", "--agent", "claude")
+    home.run("install", PACKS / "lint", "--agent", "claude")
+    home.cwd = home.path = home.path.rename(home.path.with_name("moved"))
+    home.state, home.env["HOME"] = home / ".hookwright", str(home.path)
+    assert home.bash("ls") is None and len(home.records()) == 1
+    lint = next(hook["command"] for hook in home.json("list")["hooks"] if hook["pack"] == "lint")
+    assert home.sh(lint).stdout.startswith(f"{home.path}/.lint\n")
+    assert home.findings("error") == []
 
 
 @pytest.mark.parametrize("last", [["install"], ["uninstall", "-y"]])

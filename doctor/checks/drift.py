@@ -107,7 +107,7 @@ def _script_drift(survey: Survey, receipt: Receipt, pack: Pack, scratch: Draft) 
             yield from _dead_entries(survey, receipt, path, repair)
         elif edited or wanted != present:
             # Where the two agree, the edited copy is all that we have of it.
-            yield _outdated_script(survey, receipt, path, edited, repair if wanted != present else None)
+            yield _outdated_script(receipt, path, edited, repair if wanted != present else None)
 
 
 def _dead_entries(survey: Survey, receipt: Receipt, path: Path, repair: Repair) -> Iterator[Finding]:
@@ -118,11 +118,9 @@ def _dead_entries(survey: Survey, receipt: Receipt, path: Path, repair: Repair) 
             yield hook.finding("orphaned-entry", "error", message, place.install_command())._replace(repair=repair)
 
 
-def _outdated_script(survey: Survey, receipt: Receipt, path: Path, edited: bool, repair: Repair | None) -> Finding:
+def _outdated_script(receipt: Receipt, path: Path, edited: bool, repair: Repair | None) -> Finding:
     place = receipt.place
-    how = "has been edited" if edited else "was written by another version of hookwright"
-    if not edited and receipt.home not in ("", str(survey.machine.home)):
-        how = f"still uses the files of {receipt.home}, where it was installed"
+    how = "has been edited" if edited else "was written by another version of hookwright, or in another HOME"
     fix = place.install_command()
     if edited and path.name != STUB:
         fix = f"to undo the edit, move it away and run {place.install_command(install_source(place.name))}"

@@ -28,24 +28,17 @@ def entries_without_stub(survey: Survey) -> Iterator[Finding]:
     known = {receipt.place for receipt in survey.receipts}
     stranded: dict[Place, list[Hook]] = {}
     for hook in survey.hooks:
-        if hook.place and hook.place not in known and hook.missing_stub:
+        if hook.place and hook.place not in known and hook.stub:
             stranded.setdefault(hook.place, []).append(hook)
     for place, hooks in stranded.items():
         yield from _stranded(survey, place, hooks)
 
 
 def _stranded(survey: Survey, place: Place, hooks: list[Hook]) -> Iterator[Finding]:
-    formers = [] if survey.state_error else former_installs(survey.draft, place)
-    if place.scope == "user":
-        code, level = "orphaned-entry", "error"
-        message = f"{place.name} is not installed on this machine, so this entry does nothing here"
-    elif formers:
-        code, level = "not-wired", "error"
-        former = survey.machine.show((moved_install(survey.draft, place) or formers[0]).place.project)
-        message = f"{place.name} was installed for {former} and not for this folder, so this entry does nothing"
-    else:
-        code, level = "not-wired", "note"
-        message = f"the project uses {place.name}, which is not installed for it on this machine"
+    problem = _why_stranded(survey, place, runs=not hooks[0].missing_stub)
+    if problem is None:
+        return
+    code, level, message = problem
     pack = _installable(survey, place)
     fix = place.install_command(place.name if pack else install_source(place.name))
     for hook in hooks:
@@ -54,6 +47,23 @@ def _stranded(survey: Survey, place: Place, hooks: list[Hook]) -> Iterator[Findi
         else:
             repair = hook.removal(False) if place.scope == "user" else None
         yield hook.finding(code, level, message, fix, repair)
+
+
+def _why_stranded(survey: Survey, place: Place, runs: bool) -> tuple[str, str, str] | None:
+    """A code, a level and a message. Nothing if only the receipt is lost."""
+    formers = [] if survey.state_error else former_installs(survey.draft, place)
+    if formers:
+        former = survey.machine.show((moved_install(survey.draft, place) or formers[0]).place.project)
+        if runs:
+            return "not-wired", "note", f"{place.name} runs from its install for {former}, which is not checked here"
+        problem = f"{place.name} was installed for {former} and not for this folder, so this entry does nothing"
+        return "not-wired", "error", problem
+    if runs:
+        return None
+    if place.scope == "user":
+        problem = f"{place.name} is not installed on this machine, so this entry does nothing here"
+        return "orphaned-entry", "error", problem
+    return "not-wired", "note", f"the project uses {place.name}, which is not installed for it on this machine"
 
 
 def _installable(survey: Survey, place: Place) -> Pack | None:
