@@ -115,12 +115,8 @@ class ClaudeCode(Agent):
     def flaws(self, source: Source, value: Object) -> Iterator[Flaw]:
         from .layout import entries
 
-        for key, item in value.items() if source.scope in SCOPES else ():
-            kind = _SETTING_TYPES.get(key)
-            if kind and not has_kind(item, kind):
-                yield Flaw("ignored-file", (key,), f"`{key}` is {kind_of(item)}", f"make it {kind_name(kind)}", "file")
-            for trail in _stray_gates((key,), item) if key != "hooks" else ():
-                yield Flaw("ignored-file", trail, f"`{trail[-1]}` stands outside `hooks`", "move it there", "file")
+        if source.scope in SCOPES:
+            yield from _flaws_beside_hooks(value)
         for entry in entries(source, value):
             if "if" in entry.handler and entry.event in self.events and entry.event not in TOOL_EVENTS:
                 yield Flaw("bad-entry", entry.trail, "`if` only works on tool events", "remove it")
@@ -181,6 +177,17 @@ def _deciding(sources: list[Source], read: Read, *keys: str) -> tuple[Source | N
     """The file with the last word on a setting, and its value."""
     values = ((source, dig(read(source.path), *keys)) for source in reversed(sources))
     return next((pair for pair in values if pair[1] is not None), (None, None))
+
+
+def _flaws_beside_hooks(settings: Object) -> Iterator[Flaw]:
+    for key, item in settings.items():
+        if key == "hooks":
+            continue
+        kind = _SETTING_TYPES.get(key)
+        if kind and not has_kind(item, kind):
+            yield Flaw("ignored-file", (key,), f"`{key}` is {kind_of(item)}", f"make it {kind_name(kind)}", "file")
+        for trail in _stray_gates((key,), item):
+            yield Flaw("ignored-file", trail, f"`{trail[-1]}` stands outside `hooks`", "move it there", "file")
 
 
 def _stray_gates(trail: Trail, value: object) -> Iterator[Trail]:

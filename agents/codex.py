@@ -77,9 +77,11 @@ class Codex(Agent):
     def flaws(self, source: Source, value: Object) -> Iterator[Flaw]:
         from .layout import entries
 
-        for key, item in value.items() if source.syntax == "json" else ():
-            if key not in ("hooks", "description") or (key == "description" and not isinstance(item, str | None)):
-                yield Flaw("ignored-file", (key,), f"`{key}` is not allowed here", "remove it", "file")
+        if source.syntax == "json":
+            for key, item in value.items():
+                is_description = key == "description" and isinstance(item, str | None)
+                if key != "hooks" and not is_description:
+                    yield Flaw("ignored-file", (key,), f"`{key}` is not allowed here", "remove it", "file")
         for entry in entries(source, value):
             handler = entry.handler
             if handler.get("onFailure") == "block" and (handler.get("async") or entry.event in _BRIEF):

@@ -67,14 +67,17 @@ class Droid(Agent):
             for trail in dict.fromkeys([("hooksDisabled",), (*source.root, "hooksDisabled")]):
                 if dig(read(source.path), *trail) is True:
                     yield Switch(source.path, trail, "`hooksDisabled` is true", "remove it")
-            for event in self.events if not source.root else ():
+            if not source.root:
+                events = [event for event in self.events if as_array(read(source.path).get(event))]
+                yield from (_hiding(source.path, event) for event in events)
 
-                def hidden(other: Source, entry: Entry, path: Path = source.path, event: str = event) -> bool:
-                    return other.path == path.with_name("settings.json") and entry.event == event
 
-                if as_array(read(source.path).get(event)):
-                    problem = f"`{event}` in hooks.json hides `{event}` in settings.json"
-                    yield Switch(source.path, (event,), problem, "keep that event in one of the two", only=hidden)
+def _hiding(hooks_file: Path, event: str) -> Switch:
+    def is_hidden(source: Source, entry: Entry) -> bool:
+        return source.path == hooks_file.with_name("settings.json") and entry.event == event
+
+    problem = f"`{event}` in hooks.json hides `{event}` in settings.json"
+    return Switch(hooks_file, (event,), problem, "keep that event in one of the two", only=is_hidden)
 
 
 AGENT = Droid()

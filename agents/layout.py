@@ -42,7 +42,9 @@ def flaws(agent: Agent, source: Source, value: Object) -> Iterator[Flaw]:
         yield flaw
     for native, items in as_object(table).items():
         event = agent.event_named(native)
-        for flaw in _event_flaws(agent, (*source.root, native), items) if event or recased(agent, native) else ():
+        if not event and not recased(agent, native):
+            continue
+        for flaw in _event_flaws(agent, (*source.root, native), items):
             if event:
                 flaw.effect = agent.effect(source, event, flaw.trail, dig(value, *flaw.trail))
             yield flaw

@@ -65,7 +65,8 @@ class Dashboard:
             for row, line in enumerate(lines):
                 if [line] != before[row : row + 1]:
                     text = Text.assemble(*line, end="")
-                    text.truncate(width - (row == height - 1), overflow="ellipsis", pad=True)
+                    room = width - 1 if row == height - 1 else width  # the last cell would scroll the screen
+                    text.truncate(room, overflow="ellipsis", pad=True)
                     self.console.print(Control.move_to(0, row), text, sep="", end="", soft_wrap=True)
         self._drawn = size, lines
 
@@ -74,7 +75,9 @@ class Dashboard:
         sessions = self.sessions.by_urgency(timestamp(now - RECENT))
         needy = sum(session.state in NEEDS_YOU for session in sessions)
         title = [(" hookwright live", "bold"), (f"   {count(len(sessions), 'session')}", "")]
-        lines = [[*title, (f", {needy} need{'s' * (needy == 1)} you" * bool(needy), "bold yellow")], self._counters()]
+        if needy:
+            title.append((f", {needy} {'needs' if needy == 1 else 'need'} you", "bold yellow"))
+        lines = [title, self._counters()]
         lines += self._card(self.card, width, height - 4, waiting) if self.card else []
         room = height - 1 - len(lines)
         notes = [
@@ -97,7 +100,8 @@ class Dashboard:
         ]
         empty: list[Line] = [[("   None yet. They appear once the guard is installed and an agent runs.", "dim")]]
         lines += _section("Sessions", rows or empty, max(room - others, min(room, 5)), width, more=True)
-        lines += _section("Notifications", notes, height - 1 - len(lines) - 4 * bool(verdicts), width)
+        kept_for_verdicts = 4 if verdicts else 0
+        lines += _section("Notifications", notes, height - 1 - len(lines) - kept_for_verdicts, width)
         lines += _section("Latest verdicts", verdicts, height - 1 - len(lines), width)
         keys = " q quit" + (f"   h {'show' if self.hidden else 'hide'} requests" if self.approving else "")
         blank: Line = []
@@ -127,13 +131,13 @@ class Dashboard:
         self._page = min(self._page, pages - 1)
         self.read_to_end |= not self.hidden and self._page == pages - 1 and room > 3
         shown = ["(hidden)"] if self.hidden else body[self._page * size :][:size]
-        keys = "y allow   " * self.read_to_end + "n deny   s skip"
+        keys = "y allow   n deny   s skip" if self.read_to_end else "n deny   s skip"
         keys += f"   space more ({self._page + 1}/{pages})" if pages > 1 else ""
         who = f"{card.field('agent')} {card.field('session')[:8]} in {_name(card.field('project'))}"
         title = f"{who} asks to use {card.field('tool')}"
-        footer = f"{'h show' if self.hidden else keys}   {card.seconds_left:.0f}s" + f"   {waiting - 1} more" * (
-            waiting > 1
-        )
+        footer = f"{'h show' if self.hidden else keys}   {card.seconds_left:.0f}s"
+        if waiting > 1:
+            footer += f"   {waiting - 1} more"
         return [
             [],
             _rule(f" ╭─ {visible(title)} ", width, "bold yellow"),
@@ -164,7 +168,9 @@ def _section(title: str, rows: Sequence[Line], room: int, width: int, more: bool
 
 def _verdict(record: Record, width: int) -> Line:
     verdict = _cell(record.verdict, 6, output.VERDICT_STYLES.get(record.verdict, ""))
-    rule = visible(record.rule) + " (shadow)" * bool(record.rule and not record.stopped)
+    rule = visible(record.rule)
+    if record.rule and not record.stopped:
+        rule += " (shadow)"
     return [
         _dim(record.time),
         _cell(record.agent, 8),

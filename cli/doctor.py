@@ -50,7 +50,8 @@ def run(args: Namespace) -> int:
         output.json({"findings": [*map(_as_json, findings)], **extra})
     else:
         _show(findings, machine)
-    return code or int(any(finding.level in LEVELS[: 1 + args.strict] for finding in findings))
+    failing = ("error", "warning") if args.strict else ("error",)
+    return code or int(any(finding.level in failing for finding in findings))
 
 
 def _as_json(finding: Finding) -> Object:
@@ -95,7 +96,8 @@ def _show(findings: list[Finding], machine: Machine) -> None:
     if levels["error"] or levels["warning"]:
         summary = listing(count(levels[level], level) for level in LEVELS if levels[level])
         mendable = sum(finding.repair is not None for finding in findings)
-        output.say(f"{summary}.", f" `hookwright doctor --fix` offers to mend {mendable:,}." * bool(mendable))
+        offer = f" `hookwright doctor --fix` offers to mend {mendable:,}." if mendable else ""
+        output.say(f"{summary}.", offer)
     else:
         output.say(
             ("All clear:", "bold green"),

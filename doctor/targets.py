@@ -69,7 +69,10 @@ def spaced_path(target: Target) -> str | None:
     """The file that was meant, if a space has split its path into several words."""
     words = target.command.words
     text = target.word.text
-    for word in words[words.index(target.word) + 1 :][:8] if target.word in words else ():
+    if target.word not in words:
+        return None
+    following = words[words.index(target.word) + 1 :]
+    for word in following[:8]:
         text += " " + word.text
         if os.path.isfile(path := resolve(text, target.command.cwd)):
             return path

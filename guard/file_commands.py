@@ -207,7 +207,10 @@ def _cmdlet(access: str) -> Callable[[Command], list[Use]]:
 def _tar(command: Command) -> list[Use]:
     words = command.words[1:]
     if words and not words[0].text.startswith("-"):  # `tar czf`
-        words = [Word("-" + words[0].text.replace("f", "") + "f" * ("f" in words[0].text)), *words[1:]]
+        letters = words[0].text
+        if "f" in letters:  # it takes the next word, wherever it stands
+            letters = letters.replace("f", "") + "f"
+        words = [Word(f"-{letters}"), *words[1:]]
     options, operands = split_options(words, "-f --file -C --directory --exclude -T -X")
     folders, archive = _values(options, "-C --directory"), _values(options, "-f --file")
     if _values(options, "-x --extract"):
@@ -220,7 +223,9 @@ def _tar(command: Command) -> list[Use]:
 
 def _zip(command: Command) -> list[Use]:
     excluded = command.args.index("-x") + 1 if "-x" in command.args else len(command.words)
-    operands = split_options(command.words[1:excluded], "-P")[1][command.program != "zip" :]
+    operands = split_options(command.words[1:excluded], "-P")[1]
+    if command.program != "zip":
+        operands = operands[1:]  # 7z starts with a verb
     return [("copy-to", operands[:1], False), ("copy-from", operands[1:], True)]
 
 
@@ -233,7 +238,8 @@ def _dd(command: Command) -> list[Use]:
 def _chmod(command: Command) -> list[Use]:
     options, operands = split_options(command.words[1:])
     mode_is_flag = command.program == "chmod" and any(name in options for name in ("-x", "-w", "-r"))
-    return [("chmod", operands[not mode_is_flag :], "-R" in options or "--recursive" in options)]
+    files = operands if mode_is_flag else operands[1:]
+    return [("chmod", files, "-R" in options or "--recursive" in options)]
 
 
 def _curl(command: Command) -> list[Use]:

@@ -124,7 +124,9 @@ class Action:
         from .unknown_tools import file_access, is_local, names_a_file, paths_in, takes_folders
 
         access = file_access(self.tool)
-        for key, path in paths_in(fields) if access else ():
+        if not access:
+            return
+        for key, path in paths_in(fields):
             intent = self._intent("write" if key == "destination" else access, path)
             intent.recursive = access == "delete" and takes_folders(name)
             if (key in keys.PATHS or names_a_file(key)) and is_local(intent.path):

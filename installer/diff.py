@@ -81,7 +81,8 @@ def _shown(lines: list[str], index: int, counterpart: list[str] | None = None) -
         start = max(0, len(os.path.commonprefix([line, other])) - 80)
         tail = max(0, len(os.path.commonprefix([line[start:][::-1], other[start:][::-1]])) - 80)
         end = len(line) - tail if counterpart else LONG_LINE
-        line = "…" * bool(start) + line[start:end] + "…" * (end < len(line))
+        before, after = "…" if start else "", "…" if end < len(line) else ""
+        line = before + line[start:end] + after
     return visible(line, keep="\t")
 
 

@@ -41,8 +41,11 @@ def dispatcher_call(agent: Agent, scope: str, pack: str, case: str) -> str:
 
 def case_in(command: str) -> str:
     """The arguments with which an entry calls its stub, as in `claude Stop`. Nothing if it calls none."""
-    calls = r"/(?:run'?|in-project .* (?:project|local)/\S+) ([a-z]+ \w+(?: [0-9a-f]+)?)'?\Z"
-    call = re.search(calls, untagged(command)) if "test ! -x " in command else None
+    if "test ! -x " not in command:
+        return ""
+    stub, dispatcher = r"run'?", r"in-project .* (?:project|local)/\S+"
+    case = r"[a-z]+ \w+(?: [0-9a-f]+)?"  # the agent, the event and perhaps a fingerprint
+    call = re.search(rf"/(?:{stub}|{dispatcher}) ({case})'?\Z", untagged(command))
     return call[1] if call else ""
 
 
@@ -114,4 +117,6 @@ def with_pasted_variables(text: str, agent: Agent) -> str:
 
 def _quoted(text: str) -> str:
     """Between single quotes, fish takes a backslash before a backslash or a quote for an escape, and sh does not."""
-    return "'" + re.sub(r"'|\\(?=[\\']|\Z)", r"'\\\g<0>'", text) + "'"
+    ambiguous = r"'|\\(?=[\\']|\Z)"
+    inside = re.sub(ambiguous, lambda match: f"'\\{match[0]}'", text)  # outside the quotes, they read it alike
+    return f"'{inside}'"

@@ -65,10 +65,12 @@ def flaws_of(agent: Agent, source: Source, document: Document) -> Iterator[Flaw]
     for quirk, line in quirks.items():
         if quirk not in agent.tolerated(source):
             yield Flaw("not-plain-json", (), *_QUIRKS[quirk], agent.broken_file, line)
-    for trail in document.duplicates if agent.rejects_duplicate_keys else ():
+    if agent.rejects_duplicate_keys:
         fields = (key for handler in agent.handlers.values() for key in handler)
-        if trail[-1] in (*_KNOWN_KEYS, "type", *agent.events, *fields):
-            yield Flaw("duplicate-key", trail, f"`{trail[-1]}` is given twice", "join the two", agent.broken_file)
+        known = {*_KNOWN_KEYS, "type", *agent.events, *fields}
+        for trail in document.duplicates:
+            if trail[-1] in known:
+                yield Flaw("duplicate-key", trail, f"`{trail[-1]}` is given twice", "join the two", agent.broken_file)
     yield from document.flaws
     yield from layout.flaws(agent, source, document.value)
 

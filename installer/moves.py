@@ -54,10 +54,10 @@ def _may_be_the_same(receipt: Receipt, place: Place, draft: Draft) -> bool:
     if (former.name, former.scope) != (place.name, place.scope):
         return False
     identity = identity_of(place.project)
-    if identity == receipt.identity != identity_of(former.project):  # something else may lie there by now
-        return True
-    are_two_repositories = identity != receipt.identity and identity[:4] == receipt.identity[:4] == "git:"
-    if are_two_repositories and not _may_be_a_clone(place.project, former.project):
+    if identity == receipt.identity and identity != identity_of(former.project):
+        return True  # even if something else lies at its former path by now
+    both_have_git = identity.startswith("git:") and receipt.identity.startswith("git:")
+    if both_have_git and identity != receipt.identity and not _may_be_a_clone(place.project, former.project):
         return False
     twin = os.path.realpath(in_this_home(former.project, receipt.home, draft.machine))
     return not os.path.isdir(former.project) or place.project in (twin, repository_of(former.project))

@@ -1,7 +1,7 @@
 """A pack: the hooks that one tool wants, and what they need. See docs/packs.md."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
 from .. import agents
@@ -180,14 +180,19 @@ def _hooks(outline: Outline, trail: Trail, item: Any, variables: dict[str, Var],
     _check_fields(outline, trail, fields)
     matcher = outline.expect((*trail, "matcher"), item.get("matcher", ""), str)
     limited = _agents(outline, (*trail, "agents"), item.get("agents"), names)
-    for agent in map(agents.get, limited or names or agents.DEFAULT_NAMES) if matcher not in ("", "*") else ():
-        if problem := matchers.regex_error(matcher, agent):
-            hint = "correct it, or limit the hook with `agents`"
-            raise outline.error((*trail, "matcher"), f"`{matcher}` is no valid matcher: {problem}", hint)
+    if matcher not in ("", "*"):
+        _check_matcher(outline, (*trail, "matcher"), matcher, limited or names or agents.DEFAULT_NAMES)
     events = outline.texts((*trail, "event"), item["event"])
     for index, event in enumerate(events):
         _check_event(outline, (*trail, "event", index), event)
     return [Hook(event, matcher, fields, limited, _when(outline, trail, item, variables)) for event in events]
+
+
+def _check_matcher(outline: Outline, trail: Trail, matcher: str, names: Iterable[str]) -> None:
+    for agent in map(agents.get, names):
+        if problem := matchers.regex_error(matcher, agent):
+            hint = "correct it, or limit the hook with `agents`"
+            raise outline.error(trail, f"`{matcher}` is no valid matcher: {problem}", hint)
 
 
 def _check_fields(outline: Outline, trail: Trail, fields: Object) -> None:

@@ -59,7 +59,8 @@ def names_in_text(text: str) -> list[str]:
 def template_pattern(text: str) -> str:
     """Fits the end of a command that was made from the text, with a group for each value that needed no quotes."""
     literals = re.split(_PLACEHOLDER, text)[::2]
-    return r"(?:\A|(?<=; ))" + r"([\w@%+=:,./-]+)".join(map(re.escape, literals)) + r"\Z"
+    start, value = r"(?:\A|(?<=; ))", r"([\w@%+=:,./-]+)"  # our test for its program may come first
+    return start + value.join(map(re.escape, literals)) + r"\Z"
 
 
 def fill_shell(command: str, values: Mapping[str, str], expressions: Mapping[str, str]) -> str:

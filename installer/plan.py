@@ -195,7 +195,8 @@ def unwritable(path: Path) -> str:
         return f"{where} a link to {os.readlink(existing)}, which does not exist"
     if existing != path and not existing.is_dir():
         return f"lies under {existing}, which is not a folder"
-    for part in (path, path.resolve().parent) if existing == path else (existing,):
+    written = (path, path.resolve().parent) if existing == path else (existing,)
+    for part in written:
         # The mode is checked too, because root may write anywhere and a read-only file is meant to stay.
         if not (os.access(part, os.W_OK) and part.stat().st_mode & 0o222):
             return "is read-only" if part == path else f"lies in {part}, which is read-only"

@@ -32,7 +32,8 @@ class Instructions:
     def __init__(self, path: Path, data: bytes | None) -> None:
         self.path = path
         text, self.codec = decode(data or b"", path)
-        self.bom, self.text = BOM * text.startswith(BOM), text.removeprefix(BOM)
+        self.bom = BOM if text.startswith(BOM) else ""
+        self.text = text.removeprefix(BOM)
         self.markers: dict[str, list[tuple[str, int, int, int]]] = {}  # kind, line, start and end
         self.imports: list[str] = []
         self.open_fence = 0  # the line of a code fence that is never closed

@@ -28,7 +28,7 @@ class _Snippet(Outline):
     def error(self, trail: Trail, problem: str, hint: str = "") -> InvalidFile:
         if self.value and self.origins and len(trail) > 1 and isinstance(trail[1], int):
             origin = self.origins[trail[1]]
-            event = origin[: 1 + (origin[0] == "hooks")]
+            event = origin[:2] if origin[0] == "hooks" else origin[:1]
             trail = event if trail[2:3] == ("event",) else (*origin, *trail[2:])
         return InvalidFile(self.path, problem, self.document.line(trail) if self.document else 0, hint=hint)
 

@@ -54,7 +54,8 @@ def plan_uninstall(
 
             # A pack that stays in other agents keeps its primer.
             kept = {receipt.place.name for receipt in all_receipts(draft)} if named else set[str]()
-            gone = [name for name in (names or removed if named else names) if name not in kept]
+            meant = removed if named and not names else names
+            gone = [name for name in meant if name not in kept]
             primed = stage_removal(draft, gone) if gone or not named else []
         _conclude(draft, names, named, removed, primed)
         return draft.plan(" ".join(["uninstall", *dict.fromkeys(removed + primed)]), plan)

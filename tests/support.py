@@ -20,6 +20,9 @@ FIRST_RELEASE = "d4994e8"
 CLAUDE, CODEX = ".claude/settings.json", ".codex/hooks.json"
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="other people's data is not part of the project")
+each_real_file = pytest.mark.parametrize(  # without the folder there are no cases, which pytest counts as a skip
+    "sample", sorted(SHARED.glob("field/corpus/*/*.json")), ids=lambda path: "-".join(str(path).split("/")[-2:])
+)
 
 # PATH holds these alone, so that no result depends on what else the machine has installed.
 TOOLS = "sh bash env cat cp mv rm ln ls mkdir chmod touch sed grep sleep timeout git tee dirname head wc"

@@ -8,7 +8,7 @@ import json5
 import pytest
 from hookwright.installer import InvalidFile, apply, build_pack, load_pack, plan_install, plan_uninstall
 from hookwright.installer.editor import JsonDocument
-from support import CLAUDE, CODEX, SHARED, group, is_subsequence, needs_shared
+from support import CLAUDE, CODEX, each_real_file, group, is_subsequence
 
 # CI runs these few; FUZZ_SEEDS=5000 scripts/test -k generated runs many.
 SEEDS = range(int(os.environ.get("FUZZ_SEEDS", 120)))
@@ -152,10 +152,7 @@ PLACES = {
 }
 
 
-@needs_shared
-@pytest.mark.parametrize(
-    "sample", sorted(SHARED.glob("field/corpus/*/*.json")), ids=lambda path: f"{path.parent.name}-{path.stem}"
-)
+@each_real_file
 def test_a_real_file_comes_back_byte_for_byte(home, sample):
     agent, original = sample.parent.name, sample.read_bytes()
     path = home.write(PLACES[agent], original)

@@ -19,7 +19,7 @@ from hookwright.installer.editor import JsonDocument
 from hookwright.installer.ownership import tag_of
 from hookwright.installer.plan import Draft
 from hookwright.installer.receipts import all_receipts
-from support import CLAUDE, CODEX, SHARED, group, needs_shared
+from support import CLAUDE, CODEX, each_real_file, group
 from test_laws import EVENTS, PLACES, SEEDS, document, foreign_hooks, pack
 
 FILES = {"claude": CLAUDE, "codex": CODEX}
@@ -159,10 +159,7 @@ def test_after_a_generated_forced_restore_every_entry_fits_its_pack(home, seed):
     assert home.snapshot() == original
 
 
-@needs_shared
-@pytest.mark.parametrize(
-    "sample", sorted(SHARED.glob("field/corpus/*/*.json")), ids=lambda path: f"{path.parent.name}-{path.stem}"
-)
+@each_real_file
 def test_a_run_is_undone_beneath_another_in_a_real_file(home, sample):
     agent, original = sample.parent.name, sample.read_bytes()
     path = home.write(PLACES[agent], original)

@@ -67,7 +67,8 @@ class Expander:
             case "ansi_c_string":
                 return _ansi_c(text[2:-1]).translate(_HIDE)
             case "string" | "translated_string":
-                return self._interpolated(node, '$`"\\').removeprefix("$" * text.startswith("$"))[1:-1].translate(_HIDE)
+                opening = '$"' if text.startswith("$") else '"'
+                return self._interpolated(node, '$`"\\')[len(opening) : -1].translate(_HIDE)
             case "heredoc_body":
                 return self._interpolated(node, "$`\\").translate(_HIDE)
             case "concatenation" | "command_name":

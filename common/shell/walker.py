@@ -120,8 +120,10 @@ class Walker:
     def _loop(self, node: Node) -> None:
         variable, body = node.child_by_field_name("variable"), node.child_by_field_name("body")
         values = [word.text for word in self._words(node.children_by_field_name("value"))]
+        if not values or len(values) > MAX_LOOP_VALUES or len(self.commands) >= 500:
+            values = [UNKNOWN]
         if variable and body:
-            for value in values if 0 < len(values) <= MAX_LOOP_VALUES and len(self.commands) < 500 else [UNKNOWN]:
+            for value in values:
                 self.shell.assign(text_of(variable), value)
                 self._branches([body])
 

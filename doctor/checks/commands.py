@@ -43,13 +43,18 @@ def _failures(hook: Hook, machine: Machine) -> Iterator[Finding]:
     unknown = [target.word.raw for target in hook.targets if not target.is_known]
     if unknown and not hook.pack:
         yield unchecked(hook, f"`{unknown[0][:80]}` is only known when it runs")
-    for test in hook.script.commands[:1] if hook.agent.blocks_on_exit_1 and hook.event == "PreToolUse" else ():
-        decides = test.name == "test" and not (test.conditional or test.forgiven) and len(test.args) == 2
-        if decides and test.args[0] in ("-e", "-f", "-x") and test.args[1][:1] == "/" and is_gone(Path(test.args[1])):
-            message = f"{machine.show(test.args[1])} is gone, so the test for it fails and blocks every matching call"
-            yield hook.finding(
-                "orphaned-entry", "error", message, "end the command with `|| true`", hook.removal(False)
-            )
+    if hook.agent.blocks_on_exit_1 and hook.event == "PreToolUse" and hook.script.commands:
+        yield from _failing_test(hook, machine)
+
+
+def _failing_test(hook: Hook, machine: Machine) -> Iterator[Finding]:
+    test = hook.script.commands[0]
+    if test.name != "test" or test.conditional or test.forgiven or len(test.args) != 2:
+        return
+    flag, path = test.args
+    if flag in ("-e", "-f", "-x") and path.startswith("/") and is_gone(Path(path)):
+        message = f"{machine.show(path)} is gone, so the test for it fails and blocks every matching call"
+        yield hook.finding("orphaned-entry", "error", message, "end the command with `|| true`", hook.removal(False))
 
 
 def _unparsable(hook: Hook) -> Finding:

@@ -27,7 +27,8 @@ def unreadable_files(survey: Survey) -> Iterator[Finding]:
         )
         effect = agent.broken_file if source.syntax == "json" else "start"
         message, fix = f"{error.problem}, so none of its hooks fires", error.hint or "mend it"
-        message += f" and {consequence(agent, effect)}" * (effect == "start" and os.path.exists(source.path))
+        if effect == "start" and os.path.exists(source.path):
+            message += f" and {consequence(agent, effect)}"
         yield Finding("unreadable-file", "error", agent.name, source.path, error.line or 1, message, fix, packs=packs)
 
 
@@ -49,21 +50,25 @@ def flaws(survey: Survey) -> Iterator[Finding]:
 def _strict_repair(file: Loaded, flaw: Flaw) -> Repair | None:
     if flaw.code != "not-plain-json":
         return None
-    label = "save it as plain JSON" + ", dropping its comments" * ("comment" in file.document.quirks)
+    label = "save it as plain JSON"
+    if "comment" in file.document.quirks:
+        label += ", dropping its comments"
     return Repair(label, False, lambda mender: mender.make_strict(file))
 
 
 def duplicate_keys(survey: Survey) -> Iterator[Finding]:
     for file in survey.files:
+        if file.source.lender:
+            continue
+        root = file.source.root
         reported = {flaw.trail for flaw in file.flaws if flaw.code == "duplicate-key"}
-        for trail in file.document.duplicates if not file.source.lender else ():
-            if trail not in reported and trail[: len(file.source.root)] == file.source.root:
-                hides_hooks = len(trail) <= len(file.source.root) + 1 or trail[-1] == "hooks"
-                message = f"`{trail[-1]}` is given twice and only the last counts"
-                message += ", so the hooks in the first never fire" * hides_hooks
-                yield file.finding(
-                    "duplicate-key", "error" if hides_hooks else "warning", trail, message, "join the two"
-                )
+        for trail in file.document.duplicates:
+            if trail in reported or trail[: len(root)] != root:
+                continue
+            level, message = "warning", f"`{trail[-1]}` is given twice and only the last counts"
+            if len(trail) <= len(root) + 1 or trail[-1] == "hooks":
+                level, message = "error", f"{message}, so the hooks in the first never fire"
+            yield file.finding("duplicate-key", level, trail, message, "join the two")
 
 
 def unknown_events(survey: Survey) -> Iterator[Finding]:
@@ -99,7 +104,9 @@ def switches(survey: Survey) -> Iterator[Finding]:
     for agent, switch, hooks in survey.switches:
         if not hooks and switch.scopes:
             continue
-        message = switch.problem + f", so {count(len(hooks), 'hook')} cannot fire in {agent.title}" * bool(hooks)
+        message = switch.problem
+        if hooks:
+            message += f", so {count(len(hooks), 'hook')} cannot fire in {agent.title}"
         line = switch.path and _line_in(survey, switch.path, switch.trail)
         found = Finding("switched-off", switch.level, agent.name, switch.path, line, redact(message), switch.hint)
         yield found._replace(packs=packs_of(hooks))
@@ -116,7 +123,9 @@ def open_to_others(survey: Survey) -> Iterator[Finding]:
     paths = {file.source.path: file for file in survey.files if file.hooks and not file.source.lender}
     paths |= {target.path: hook.file for hook in survey.hooks for target in hook.targets if target.path}
     for path, file in paths.items():
-        for part in (path, path.parent) if os.path.isfile(path) else ():
+        if not os.path.isfile(path):
+            continue
+        for part in (path, path.parent):
             status = part.stat()
             # Many systems give each user a group of their own, and in a sticky folder only owners replace files.
             bits = status.st_mode & (0o002 if status.st_gid in (os.getegid(), 0) else 0o022)

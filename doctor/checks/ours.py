@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ... import agents
+from ...agents.settings import SCOPES
 from ...common.errors import HookwrightError
 from ...common.files import MAX_SIZE, names_in
 from ...installer import Pack, load_pack
@@ -80,7 +81,8 @@ def _installable(survey: Survey, place: Place) -> Pack | None:
 def stubs(survey: Survey) -> Iterator[Finding]:
     machine = survey.machine
     receipts = {receipt.place: receipt for receipt in survey.receipts}
-    for scope in ("user", "project", "local") if machine.in_project else ("user",):
+    scopes = SCOPES if machine.in_project else ("user",)
+    for scope in scopes:
         for name in names_in(Place.of("_", scope, machine).folder(machine).parent):
             place = Place.of(name, scope, machine)
             if place.stub(machine).is_file():

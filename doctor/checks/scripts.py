@@ -51,8 +51,9 @@ def unused_scripts(survey: Survey) -> Iterator[Finding]:
         if usage and not hooks and (os.path.realpath(path) in called or usage.mentions(path)):
             continue
         if _is_idle(text) and len(text) < MAX_SCRIPT and os.access(path, os.R_OK):
-            message = "this script does nothing" + ", yet a hook starts it every time" * bool(hooks)
-            fix = "delete it" + ", and its entries" * bool(hooks)
+            message, fix = "this script does nothing", "delete it"
+            if hooks:
+                message, fix = f"{message}, yet a hook starts it every time", f"{fix}, and its entries"
             yield Finding("leftover-stub", "warning", agent, path, 1, message, fix, _discard(survey, path, hooks))
         elif not hooks:
             message = "no setting and no other script here uses this script, so it never runs"
@@ -140,4 +141,5 @@ def _discard(survey: Survey, path: Path, hooks: list[Hook]) -> Repair | None:
         for hook in hooks:
             mender.remove(hook)
 
-    return Repair("move it to the backups" + ", and remove its entries" * bool(hooks), False, stage)
+    label = "move it to the backups, and remove its entries" if hooks else "move it to the backups"
+    return Repair(label, False, stage)

@@ -62,7 +62,9 @@ class ScriptDocument(Document):
         self.hooks.append(Line(trail, handler, dict(handler), command))
 
     def _cancel(self, command: Node, event: str, names: list[str]) -> None:
-        for hook in self.hooks if command.parent == self.root else ():
+        if command.parent != self.root:  # it may not run
+            return
+        for hook in self.hooks:
             if hook.trail[1] == event and names in ([], [hook.handler.get("name")]):
                 problem = f"`hook remove` on line {command.start_point.row + 1} takes this hook out again"
                 self.flaws.append(Flaw("switched-off", hook.trail, problem, "move it below that line"))
@@ -86,7 +88,9 @@ class ScriptDocument(Document):
             return self.data
         # With a line end on every line, the last needs no special care.
         unfinished = self.lines[-1] != ""
-        lines = [line + "\n" for line in self.lines[:-1]] + [self.lines[-1] + self.newline] * unfinished
+        lines = [line + "\n" for line in self.lines[:-1]]
+        if unfinished:
+            lines.append(self.lines[-1] + self.newline)
         for first, end, new in sorted(edits, reverse=True):
             lines[first:end] = [line + self.newline for line in new]
         text = "".join(lines)
@@ -119,7 +123,7 @@ class ScriptDocument(Document):
             elif place is None and statement is statements[-1] and statement.type in ("list", "test_command"):
                 place = index  # the last status decides whether the script loads, and ours must not hide it
         if place is None:
-            return len(self.lines) - (self.lines[-1] == "")
+            return len(self.lines) if self.lines[-1] else len(self.lines) - 1
         while place and statements[place - 1].end_point.row == statements[place].start_point.row:
             place -= 1
         return statements[place].start_point.row
