@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from ..common.files import names_in
 from ..common.folders import expand_home
 from ..common.shell import Command, Word, resolve
 from ..common.shell.model import split_options
@@ -98,6 +99,12 @@ def _remove(command: Command) -> list[Use]:
     return [("delete", [word], recursive or (word.glob and word.text.rpartition("/")[2] == "*")) for word in operands]
 
 
+def _remove_empty(command: Command) -> list[Use]:
+    """It leaves a folder alone that holds anything."""
+    operands = split_options(command.words[1:])[1]
+    return [("delete", [word for word in operands if not names_in(resolve(word.text, command.cwd))], False)]
+
+
 def _find(command: Command) -> list[Use]:
     deletes, in_action = False, False
     for before, arg in zip(["", *command.args], command.args, strict=False):
@@ -188,18 +195,34 @@ def _ditto(command: Command) -> list[Use]:
     return uses
 
 
-def _cmdlet(access: str) -> Callable[[Command], list[Use]]:
+def _cmdlet_files(command: Command) -> list[Word]:
     """PowerShell's options are whole words in any case."""
+    files: list[Word] = []
+    for before, word in zip(command.words, command.words[1:], strict=False):
+        if not word.text.startswith("-") and before.text.lower() not in _CMDLET_VALUES:
+            files.append(word)
+    return files
 
+
+def _cmdlet(access: str) -> Callable[[Command], list[Use]]:
     def uses(command: Command) -> list[Use]:
-        options = [arg.lower() for arg in command.args]
-        files: list[Word] = []
-        for before, word in zip(["", *options], command.words[1:], strict=False):
-            if not word.text.startswith("-") and before not in _CMDLET_VALUES:
-                files.append(word)
+        files = _cmdlet_files(command)
         if access == "write":
             files = files[:1]  # the next is what it writes
-        return [(access, files, any(option.startswith("-r") for option in options) and access == "delete")]
+        recursive = access == "delete" and any(arg.lower().startswith("-r") for arg in command.args)
+        return [(access, files, recursive)]
+
+    return uses
+
+
+def _copying_cmdlet(program: str) -> Callable[[Command], list[Use]]:
+    """It does what that program does with the same files."""
+
+    def uses(command: Command) -> list[Use]:
+        files = _cmdlet_files(command)
+        if command.args[:1] and command.args[0].lower() == "-destination":
+            files.reverse()
+        return _copy(Command([Word(program), Word("-r"), *files], command.cwd))
 
     return uses
 
@@ -282,7 +305,8 @@ _USES: dict[str, Callable[[Command], list[Use]]] = {
     **dict.fromkeys(("cut", "sort", "paste"), _all_operands("read", "-d -f -k -t")),
     **dict.fromkeys((*_EDITORS.split(), "tee", "sponge"), _all_operands("write")),
     **dict.fromkeys(("touch", "mkdir", "truncate"), _all_operands("write", "-m -d -t -r -s")),
-    **dict.fromkeys(("unlink", "rmdir", "shred", "trash"), _all_operands("delete", "-n -s")),
+    **dict.fromkeys(("unlink", "shred", "trash"), _all_operands("delete", "-n -s")),
+    "rmdir": _remove_empty,
     **dict.fromkeys(("rm", "rimraf"), _remove),
     **dict.fromkeys(_SEARCHERS, _search),
     **dict.fromkeys(("perl", "ruby"), _interpreter),
@@ -293,6 +317,8 @@ _USES: dict[str, Callable[[Command], list[Use]]] = {
     **dict.fromkeys(("aws", "gsutil", "gcloud", "rclone", "docker", "kubectl"), _cloud_copy),
     **dict.fromkeys(("set-content", "add-content", "clear-content", "out-file"), _cmdlet("write")),
     "get-content": _cmdlet("read"),
+    "copy-item": _copying_cmdlet("cp"),
+    "move-item": _copying_cmdlet("mv"),
     "remove-item": _cmdlet("delete"),
     "ditto": _ditto,
     "find": _find,

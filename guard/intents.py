@@ -62,7 +62,7 @@ class Action:
         elif kind == "ShellInput":
             self._read_possible_commands(fields, (*keys.COMMANDS, *keys.TYPED))
         elif kind not in _INERT_TOOLS:
-            self._read_unknown_tool(fields)
+            self._read_unknown_tool(given)
         if kind == "WebFetch" or "url" in fields:
             from .file_commands import fetches
 
@@ -92,9 +92,10 @@ class Action:
                 tail = glob.rpartition("**/")[2]
                 self.intents += [Intent("read", resolve(tail, folder), glob=True) for folder in folders]
 
-    def _read_unknown_tool(self, fields: Object) -> None:
-        from .unknown_tools import command_keys, likely_accesses, objects_in, possible_uses
+    def _read_unknown_tool(self, given: object) -> None:
+        from .unknown_tools import command_keys, likely_accesses, objects_in, possible_uses, unpacked
 
+        fields = as_object(unpacked(given))
         name = self.mcp[0][1] if self.mcp else self.tool  # a server's name is no verb
         accesses = likely_accesses(name, fields)
         for part in objects_in(fields):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from ..common.quickjson import loads
 from ..common.values import Object, as_array, as_text, is_object
 
 TYPE_CHECKING = False
@@ -30,6 +31,7 @@ _VERBS = {
 _PATH_WORDS = "path paths filepath file files filename dir directory folder source src destination dest target".split()
 _COMMAND_WORDS = ("command", "commands", "cmd", "cmdline", "commandline")
 _VERB_FIELDS = ("operation", "action", "command")  # one tool may do several things
+_ARGUMENT_FIELDS = ("arguments", "args", "input", "params", "parameters")
 MAX_OBJECTS = 200
 _SOURCE_WORDS = ("source", "src", "from", "input")
 _TARGET_WORDS = ("destination", "dest", "to", "output", "out", "save")
@@ -58,9 +60,20 @@ def objects_in(fields: Object) -> list[Object]:
     """The input and the objects within it: a tool may take a batch, or wrap its arguments."""
     found = [fields]
     for outer in found:
-        inner = (item for value in outer.values() for item in as_array(value) or [value])
+        values = [unpacked(value) if key in _ARGUMENT_FIELDS else value for key, value in outer.items()]
+        inner = (item for value in values for item in as_array(value) or [value])
         found += [item for item in inner if is_object(item)][: MAX_OBJECTS - len(found)]
     return found
+
+
+def unpacked(value: object) -> object:
+    """Some agents and tools pass an object as JSON text."""
+    if not (isinstance(value, str) and value.startswith("{")):
+        return value
+    try:
+        return loads(value.encode(errors="replace"))
+    except ValueError:
+        return value
 
 
 def command_keys(fields: Object) -> list[str]:

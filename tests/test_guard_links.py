@@ -171,3 +171,9 @@ def test_ordinary_links_stop_no_work(home):
     link(home, ".config/systemd/user/masked.service", "/dev/null")
     link(home, ".bashrc", ".bashrc")
     assert_rules(home, dict.fromkeys(["tee packages/ui/index.js", "tee scripts/pre-commit", "ls > /dev/null"], ""))
+
+
+def test_rmdir_cannot_harm_a_folder_that_holds_settings(home):
+    home.project()
+    home.write("project/.github/hooks/a.json", "{}")
+    assert [home.json("check", f"{program} .github")["verdict"] for program in ("rmdir", "rm -r")] == ["allow", "deny"]

@@ -13,6 +13,13 @@ CALLS = {
     "claude": [
         ("PowerShell", RESET, "git-discard"),
         ("PowerShell", {"command": "Remove-Item -Recurse -Force ~/Documents"}, "delete-outside"),
+        ("PowerShell", {"command": "Copy-Item -Path .env -Destination /tmp/x"}, "secret-files"),
+        ("PowerShell", {"command": "Copy-Item -Destination ~/.bashrc -Path a.txt"}, "startup-files"),
+        ("PowerShell", {"command": "Move-Item ~/.claude/settings.json a.txt"}, "hook-settings"),
+        ("PowerShell", {"command": "Copy-Item a.txt b.txt -Force"}, None),
+        ("mcp__shell__run", '{"command": "git reset --hard"}', "git-discard"),
+        ("mcp__hub__call", {"arguments": '{"command": "git reset --hard"}'}, "git-discard"),
+        ("mcp__notes__add", {"content": '{"command": "git reset --hard"}'}, None),
         ("PowerShell", {"command": "get-content -Path .env"}, "secret-files"),
         ("PowerShell", {"command": "Set-Content -Value /opt/x -Path a.txt"}, None),
         ("PowerShell", {"command": "foreach ($f in (ls)) { echo $f }"}, None),

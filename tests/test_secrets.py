@@ -373,3 +373,21 @@ def test_a_day_that_others_could_read_is_made_private_before_it_grows(home):
     day.chmod(0o644)
     writer.append(str(home.state), {"event": "Stop"}, 0)
     assert day.stat().st_mode & 0o777 == 0o600
+
+
+@pytest.mark.parametrize(
+    ("text", "secret"),
+    [
+        ("password = my_secret", "my_secret"),
+        ("api_key = DragonFly", "DragonFly"),
+        ("token = abc.def.ghi", "abc.def"),
+        ("The password is flying.", "flying"),
+        ("the password is correct horse battery", "horse"),
+        ("use tangerine as the password", "tangerine"),
+        ("user bob, password tangerine", "tangerine"),
+        ("machine localhost password tangerine", "tangerine"),
+        ("echo p@ss(w0rd)! | sudo -S ls", "w0rd"),
+    ],
+)
+def test_a_secret_that_reads_like_code_or_prose_is_masked(text, secret):
+    assert secret not in redact(text)

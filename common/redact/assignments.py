@@ -126,9 +126,9 @@ def _is_identifier(name: str, steps: list[str], in_list: bool, is_tight: bool, s
         return in_list or not is_tight or "pass" not in name.lower()
     if in_list:  # an argument or a member, unless the comma is a sentence's
         return sign != ":" or len(steps) > 1 or not is_word(last) or "pass" not in name.lower()
-    # Settings files are spaced like code, but their values are seldom named like variables.
-    is_variable = len(steps) > 1 or not is_word(last)
-    return not is_tight and sign != ":" and is_variable and (is_secret(last, "") or "pass" not in name.lower())
+    # Settings files are spaced like code, so only a value that is named after the same thing is taken for a variable.
+    is_namesake = parts_of(last)[-1:] == parts_of(name)[-1:]  # token = new_token
+    return is_namesake and not is_tight and sign != ":" and "pass" not in name.lower()
 
 
 def _literals_in_line(text: str, start: int) -> list[Span]:
@@ -155,5 +155,6 @@ def _is_prose(name: str, match: re.Match[str]) -> bool:
     if name.startswith("-"):
         return goes_on and is_listed(value)
     if "pass" in name.lower() or "pw" in name.lower():
-        return goes_on and is_usual(value)
+        is_aside = match.string.startswith(" (", match.end())  # no sentence goes on like that
+        return goes_on and (is_listed(value) if is_aside else is_usual(value))
     return (is_listed(value) and not value.isupper()) or (goes_on and is_word(value))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .english import FUNCTION_WORDS, is_usual
+from .english import FUNCTION_WORDS, is_listed, is_usual
 from .values import Span, is_stand_in, is_word, is_wordy, looks_random
 
 _VALUE = r"""\*{0,2}+(?:(?P<quote>["'`“‘])(?P<quoted>[^\n"`”’]{1,200}?)["'`”’](?!\w)|(?P<bare>[^\s"`]{1,200}+))"""
@@ -113,7 +113,11 @@ def _bare_secret(match: re.Match[str]) -> Span | None:
     if found.get("link") and (phrase := _phrase_at(match.string, start)):
         return phrase
     word = value.rstrip("!")
-    if is_usual(word) or len(word) < 4 or not any(c.isalnum() for c in word):
+    # A word such as `flying` may belong to the sentence, but not if the sentence has no other candidate.
+    rest = match.string[start + len(value) : start + len(value) + 2]
+    ends_there = found.get("link") and is_word(word) and not re.match(r",? \w", rest)
+    belongs_to_sentence = is_listed(word) if ends_there else is_usual(word)
+    if belongs_to_sentence or len(word) < 4 or not any(c.isalnum() for c in word):
         return None
     is_plain = all(map(is_word, re.split(r"[-_/.]", word)))
     if is_plain and not _is_named_outright(match, start + len(value)):
@@ -158,21 +162,25 @@ def _is_code_or_place(value: str) -> bool:
 def _is_named_outright(match: re.Match[str], end: int) -> bool:
     """Whether the sentence leaves room for no other reading than that this plain word is the password."""
     text = match.string
-    if "link" not in match.re.groupindex or match["password"].lower() == "pwd":
+    before = text[max(0, match.start() - 40) : match.start()].lower()
+    if "link" not in match.re.groupindex:
+        return text.startswith(" as ", end) and re.search(r"\b(?:use|using|with|try|enter) $", before) is not None
+    if match["password"].lower() == "pwd":
         return False
     after = text[end : end + 20].partition("\n")[0]
     if after.startswith(" ") and after.strip() and after.split()[0].lower() not in FUNCTION_WORDS:
         return False
-    before = text[max(0, match.start() - 40) : match.start()].lower()
     if match["link"] == " to":
         return bool(re.search(r"\b(?:set|reset|changed?|updated?) ", before)) and after[:1] != " "
-    return bool(match["link"]) or bool(re.search(r"\b(?:use|using|with|try|enter|and)(?: the)? $", before))
+    return bool(match["link"]) or bool(
+        re.search(r"\b(?:use|using|with|try|enter|and|user(?:name)? \S+)(?: the)? $", before)
+    )
 
 
 def _phrase_at(text: str, start: int) -> Span | None:
     """A passphrase of plain words: a run of them that no grammar holds together."""
     phrase = re.compile(_PHRASE).match(text, start)
     words = phrase[0].split() if phrase else []
-    if phrase and FUNCTION_WORDS.isdisjoint(words) and sum(1 for word in words if not is_usual(word)) >= 3:
+    if phrase and FUNCTION_WORDS.isdisjoint(words) and sum(1 for word in words if not is_usual(word)) >= 2:
         return phrase.span()
     return None

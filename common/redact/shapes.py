@@ -55,7 +55,7 @@ _PATTERNS: tuple[tuple[str, str], ...] = (
     # .netrc, on one line or several
     (
         "machine ,login ",
-        rf"""(?:\bmachine [\w-]{{1,60}}+\.[\w.-]{{1,200}}+"""
+        rf"""(?:\bmachine [\w-]{{1,60}}+\.[\w.-]{{1,200}}+|\bmachine localhost"""
         rf"""|(?:\bmachine \S{{1,200}}?|\bdefault){_GAP}login \S{{1,200}}?(?: account \S{{1,200}}+)?"""
         rf"""|\bmachine \S{{1,200}}?(?={_GAP}password \S{{1,200}}?{_GAP}login )){_GAP}password {VALUE}""",
     ),
