@@ -32,7 +32,7 @@ def get(name: str) -> Agent:
         from ..common.text import suggest
 
         raise Refusal(f"unknown agent `{name}`", suggest(name, NAMES))
-    return __import__(f"{__name__}.{name}", fromlist=["AGENT"]).AGENT
+    return __import__(f"{__name__}.known.{name}", fromlist=["AGENT"]).AGENT
 
 
 def every() -> list[Agent]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..common.values import Object, Trail
-from .dialect import TOOL_EVENTS, Dialect
+from .protocol import TOOL_EVENTS, Dialect
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

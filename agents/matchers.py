@@ -6,7 +6,7 @@ import re
 import warnings
 
 from .agent import Agent
-from .dialect import TOOL_EVENTS
+from .protocol import TOOL_EVENTS
 
 # One alternative of a regular expression, from `mcp__` on, with any groups and classes in it.
 _MCP_NAME = r"(?<!\w)mcp__(?:\\.|\[[^\]]*\]|\((?:[^()]|\([^()]*\))*\)|[^|()$]|(?!))*+"

@@ -12,7 +12,7 @@ from typing import Any
 
 from ..common.errors import HookwrightError, Refusal, WriteFailed
 from ..common.machine import Machine, refuse_windows
-from . import output
+from .ui import output
 
 GROUPS = {
     "Wire hooks": {
@@ -135,7 +135,7 @@ def _formatter(prog: str) -> argparse.HelpFormatter:
 
 def _module(name: str) -> Any:
     """Only the command that runs is imported."""
-    return import_module(f"{__package__}.{name}")
+    return import_module(f"{__package__}.commands.{name}")
 
 
 def _overview() -> str:

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from ..common.files import MAX_SIZE
 from ..common.machine import Machine
-from ..common.shell.programs import language
-from ..installer.plan import unwritable
+from ..installer.inventory.programs import Target, head_of, is_gone, spaced_path
+from ..installer.plan.draft import unwritable
+from ..shell.programs import language
 from .findings import Finding
+from .other_homes import other_home, with_tilde
 from .repairs import Repair
 from .sharing import is_behind_link
 from .survey import Hook
-from .targets import Target, head_of, is_gone, spaced_path
-from .twins import other_home, with_tilde
 
 _FILLED_BY_TOOLS = ("plugins", "extensions", "node_modules", ".venv", "venv", "dist", "build", "target")
 _BLOCKS = {"UserPromptSubmit": "rejects every prompt", "Stop": "keeps every turn from ending"}

@@ -8,8 +8,8 @@ from ..common.files import MAX_SIZE
 from ..common.machine import Machine
 from ..common.redact import redact
 from ..common.values import as_array, as_text
+from ..installer.inventory.programs import head_of, programs_of_stub
 from .survey import Hook, Survey
-from .targets import head_of, programs_of_stub
 
 
 class Listed(NamedTuple):

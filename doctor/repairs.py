@@ -10,12 +10,12 @@ from ..common.text import count
 from ..common.values import dig
 from ..installer import Pack
 from ..installer.editor.json_document import made_strict
-from ..installer.install import Install
-from ..installer.ownership import tag_of
-from ..installer.plan import Draft, Plan
-from ..installer.primers import Instructions, remove_sections
-from ..installer.receipts import Place
-from ..installer.wiring import renew_mark
+from ..installer.items.hooks.staging import renew_mark
+from ..installer.items.primers import Instructions, remove_sections
+from ..installer.operations.install import Install
+from ..installer.packs.marks import tag_of
+from ..installer.plan.draft import Draft, Plan
+from ..installer.state.receipts import Place
 
 if TYPE_CHECKING:
     from .survey import Hook, Loaded

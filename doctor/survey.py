@@ -8,28 +8,27 @@ from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 
-from .. import agents
+from .. import agents, shell
 from ..agents import Agent, layout
 from ..agents.settings import Entry, Flaw, Source, Switch
-from ..common import shell
 from ..common.errors import HookwrightError, InvalidFile
 from ..common.files import MAX_SIZE
 from ..common.machine import Machine
 from ..common.redact import redact
 from ..common.values import Trail, as_array
-from ..installer.entry_commands import as_authored, case_in
-from ..installer.loaded import flaws_of, sources_of
-from ..installer.moves import stub_in_use
-from ..installer.ownership import owner
-from ..installer.plan import Draft, unwritable
-from ..installer.receipts import Place, Receipt, all_receipts, project_key
-from ..installer.stored import checksum
-from ..installer.stub import serves
-from ..installer.table import Table
+from ..installer.inventory.files import flaws_of, sources_of
+from ..installer.inventory.moves import stub_in_use
+from ..installer.inventory.programs import Target, head_of, targets_in
+from ..installer.items.hooks.table import Table
+from ..installer.packs.entry_commands import as_authored, case_in
+from ..installer.packs.marks import owner
+from ..installer.packs.stub import serves
+from ..installer.plan.draft import Draft, unwritable
+from ..installer.state.receipts import Place, Receipt, all_receipts, project_key
+from ..installer.state.stored import checksum
 from .findings import Finding
 from .repairs import Repair
 from .sharing import is_shared
-from .targets import Target, head_of, targets_in
 
 
 class Loaded:

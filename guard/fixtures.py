@@ -16,10 +16,10 @@ from ..common.files import read_if_present
 from ..common.redact import MASK
 from ..common.values import Object, as_object, as_text
 from ..journal.reader import Record
-from .intents import Action, BadInput
-from .judge import NO_ANSWER, Verdict, judge, no_answer
-from .policy import Policy, load_policy
-from .scene import Scene
+from .intents.calls import Action, BadInput
+from .policy.judge import NO_ANSWER, Verdict, judge, no_answer
+from .policy.load import Policy, load_policy
+from .workspace import Scene
 
 VERSION = 1
 

@@ -17,13 +17,13 @@ from ..common.quickjson import dumps, loads
 from ..common.values import Object, is_object
 from ..journal import writer
 from .recording import describe, echo_key
-from .scene import Scene
+from .workspace import Scene
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..agents.dialect import Call
-    from .intents import Action, Intent
-    from .judge import Verdict
+    from ..agents.protocol import Call
+    from .intents.calls import Action, Intent
+    from .policy.judge import Verdict
 
 DEADLINE = 2.5  # seconds
 MAX_PAYLOAD = 32 * MEGABYTE
@@ -59,7 +59,7 @@ def main(mode: str, wired_in: str, event: str) -> None:
     if verdict or not problem:
         record(call, time.time())
     if call.event == "PermissionRequest" and not problem:
-        from .approvals import ask_person
+        from .approvals.client import ask_person
 
         if (allowed := ask_person(scene.state, agent, call, scene.project)) is not None:
             _reply(agent.answer_request(allowed))
@@ -91,8 +91,8 @@ def _without_half_characters(data: bytes) -> bytes:
 
 
 def _check(agent: agents.Agent, call: Call, scene: Scene, problem: str) -> tuple[Verdict, list[Intent]]:
-    from .intents import Action, BadInput
-    from .judge import no_answer
+    from .intents.calls import Action, BadInput
+    from .policy.judge import no_answer
 
     if problem or not call.tool:
         return no_answer(problem or "its payload names no tool"), []
@@ -105,8 +105,8 @@ def _check(agent: agents.Agent, call: Call, scene: Scene, problem: str) -> tuple
 
 def _judge(action: Action) -> Verdict:
     """The user's denials come before the project's policy is even read, so that no repository can delay them."""
-    from .judge import judge
-    from .policy import has_own_policy, load_policy
+    from .policy.judge import judge
+    from .policy.load import has_own_policy, load_policy
 
     state, project = action.scene.state, action.scene.project
     verdict = judge(action, load_policy(state, None, cache=True, hurried=True))
@@ -121,7 +121,7 @@ def _reply(reply: Object) -> None:
 
 
 def _prune(scene: Scene, moment: float) -> None:
-    from .policy import load_policy
+    from .policy.load import load_policy
 
     if days := load_policy(scene.state, None, cache=True).keep_days:
         writer.prune(scene.state, days, moment)

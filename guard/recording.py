@@ -6,17 +6,17 @@ import os
 
 from ..common.quickjson import dumps
 from ..common.redact import RULES
-from ..common.shell.model import UNKNOWN
 from ..common.values import Object, as_text, dig
 from ..journal.scrub import FIELD_LIMIT, Scrubber
+from ..shell.model import UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..agents import Agent
-    from ..agents.dialect import Call
-    from .intents import Intent
-    from .judge import Verdict
-    from .scene import Scene
+    from ..agents.protocol import Call
+    from .intents.calls import Intent
+    from .policy.judge import Verdict
+    from .workspace import Scene
 
 MAX_INTENTS = 50
 
@@ -24,7 +24,7 @@ MAX_INTENTS = 50
 def describe(agent: Agent, call: Call, scene: Scene, verdict: Verdict | None, intents: list[Intent]) -> Object:
     given = call.input if call.detail else None  # an error may repeat a secret that only the input gives away
     if verdict:
-        from .intents import recordable
+        from .intents.calls import recordable
 
         given = recordable(agent.tool_kind(call.tool), call.input)
     scrubber = Scrubber(given, call.tool)
@@ -43,7 +43,7 @@ def describe(agent: Agent, call: Call, scene: Scene, verdict: Verdict | None, in
         "masking": RULES,
     }
     if call.event == "Stop":
-        from ..journal.endings import ending_of
+        from ..journal.views.endings import ending_of
 
         fields["ending"] = ending_of(call.text)  # from the whole text: a question may stand past the cut
     if verdict:

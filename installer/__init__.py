@@ -5,13 +5,13 @@ Planning changes nothing, and `apply` writes a plan. Nothing here prints, prompt
 
 from ..common.errors import HookwrightError, InvalidFile, Refusal, WriteFailed
 from ..common.machine import Machine
-from .backups import Backup, list_backups, plan_restore
-from .install import plan_install, plan_refresh
-from .loading import build_pack, load_pack
-from .pack import Pack
-from .plan import Change, Plan
-from .uninstall import plan_uninstall
-from .writer import Declined, Result, apply
+from .operations.install import plan_install, plan_refresh
+from .operations.uninstall import plan_uninstall
+from .packs.find import build_pack, load_pack
+from .packs.parse import Pack
+from .plan.draft import Change, Plan
+from .state.backups import Backup, list_backups, plan_restore
+from .writer.apply import Declined, Result, apply
 
 __all__ = [
     "Backup",

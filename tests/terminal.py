@@ -10,7 +10,7 @@ import termios
 import time
 
 import pyte
-from hookwright.cli.live import SETTLE
+from hookwright.cli.commands.live import SETTLE
 from support import eventually
 
 

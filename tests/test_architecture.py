@@ -7,7 +7,7 @@ import pytest
 from hookwright import agents
 from support import ROOT
 
-ORDER = ["cli", "doctor", "installer", "guard", "journal", "agents", "common", "templates"]
+ORDER = ["cli", "doctor", "installer", "guard", "journal", "agents", "shell", "common", "templates"]
 
 
 def nodes(folder):

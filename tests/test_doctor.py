@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 from hookwright import doctor
-from hookwright.agents.codex import trust_hash
+from hookwright.agents.known.codex import trust_hash
 from hookwright.agents.settings import Entry
 from hookwright.doctor.survey import Survey
 from hookwright.installer import apply

@@ -10,7 +10,8 @@ import time
 
 import pytest
 from hookwright import doctor
-from hookwright.installer import Declined, apply, debris, load_pack, plan_install, plan_restore, plan_uninstall
+from hookwright.installer import Declined, apply, load_pack, plan_install, plan_restore, plan_uninstall
+from hookwright.installer.writer import debris
 from saboteur import run_and_break
 from support import CLAUDE, CODEX, PACKS, group
 

@@ -4,7 +4,7 @@ import re
 import shutil
 
 import pytest
-from hookwright.installer.placeholders import machine_values
+from hookwright.installer.packs.placeholders import machine_values
 from support import PACKS, ROOT
 
 CASES = sorted(path.parent for path in (ROOT / "golden").glob("*/transcript.txt"))

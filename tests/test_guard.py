@@ -199,7 +199,7 @@ def test_a_plain_command_loads_none_of_the_slow_modules(home, enforcing):
     libraries = re.search(r"hook\.py (\S+)", (home.state / "packs/guard/run").read_text())[1]
     # An editable install needs `site` and an import hook; a folder of links is like an installed wheel.
     (home / "site/hookwright").mkdir(parents=True)
-    for folder in ("guard", "journal", "agents", "common", "templates"):
+    for folder in ("guard", "journal", "agents", "shell", "common", "templates"):
         (home / "site/hookwright" / folder).symlink_to(
             os.path.dirname(__import__(f"hookwright.{folder}", fromlist=["x"]).__file__)
         )
@@ -217,5 +217,5 @@ def test_a_plain_command_loads_none_of_the_slow_modules(home, enforcing):
     ]
     payload = {"transcript_path": "t", "tool_name": "Bash", "tool_input": {"command": "git commit -m 'a b'"}}
     loaded = set(re.findall(r"\| +(\S+)\n", home.call(argv, stdin=json.dumps(payload).encode()).stderr))
-    assert "hookwright.guard.judge" in loaded
+    assert "hookwright.guard.policy.judge" in loaded
     assert loaded.isdisjoint({"re", "json", "typing", "pathlib", "tree_sitter", "ruamel", "collections"})

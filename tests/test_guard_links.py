@@ -3,10 +3,10 @@
 import os
 
 import pytest
-from hookwright.guard.intents import Action
-from hookwright.guard.judge import judge
-from hookwright.guard.policy import load_policy
-from hookwright.guard.scene import Scene
+from hookwright.guard.intents.calls import Action
+from hookwright.guard.policy.judge import judge
+from hookwright.guard.policy.load import load_policy
+from hookwright.guard.workspace import Scene
 from support import decision
 
 

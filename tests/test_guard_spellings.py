@@ -1,10 +1,10 @@
 """Other spellings of the same deed, macOS's above all. Every command here is only ever text."""
 
 import pytest
-from hookwright.guard.intents import Action
-from hookwright.guard.judge import judge
-from hookwright.guard.policy import load_policy
-from hookwright.guard.scene import Scene
+from hookwright.guard.intents.calls import Action
+from hookwright.guard.policy.judge import judge
+from hookwright.guard.policy.load import load_policy
+from hookwright.guard.workspace import Scene
 
 SETTINGS = "~/.claude/settings.json"
 SYSTEM = ("ClaudeCode", "GeminiCli", "QwenCode", "Factory", "Cursor")

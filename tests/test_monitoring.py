@@ -8,9 +8,9 @@ import time
 
 import pytest
 from hookwright import agents
-from hookwright.guard import approvals
+from hookwright.guard.approvals import client
 from hookwright.journal import writer
-from hookwright.journal.endings import ending_of
+from hookwright.journal.views.endings import ending_of
 from support import ROOT, eventually
 from terminal import Terminal
 
@@ -259,7 +259,7 @@ def test_when_live_dies_the_agents_own_dialog_decides(home, desk):
 
 
 def test_an_unanswered_request_expires(home, desk, monkeypatch):
-    monkeypatch.setattr(approvals, "WAIT", 0.3)
+    monkeypatch.setattr(client, "WAIT", 0.3)
     claude = agents.get("claude")
-    assert approvals.ask_person(str(home.state), claude, claude.read("PermissionRequest", BASH), "p") is None
+    assert client.ask_person(str(home.state), claude, claude.read("PermissionRequest", BASH), "p") is None
     assert "asks to use Bash" in desk.raw

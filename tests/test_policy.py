@@ -5,12 +5,12 @@ import os
 import random
 
 import pytest
-from hookwright.common import shell
+from hookwright import shell
 from hookwright.common.redact import redact
-from hookwright.guard.intents import Action
-from hookwright.guard.judge import judge
-from hookwright.guard.policy import load_policy
-from hookwright.guard.scene import Scene
+from hookwright.guard.intents.calls import Action
+from hookwright.guard.policy.judge import judge
+from hookwright.guard.policy.load import load_policy
+from hookwright.guard.workspace import Scene
 from support import SHARED, needs_shared
 
 STOPPED = {

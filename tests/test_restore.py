@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 from hookwright.installer import apply, build_pack, list_backups, load_pack, plan_install, plan_restore, plan_uninstall
-from hookwright.installer.plan import Draft
+from hookwright.installer.plan.draft import Draft
 from support import CLAUDE, CODEX, PACKS, Home, group
 
 CRUSHRC = ".config/crush/crushrc"

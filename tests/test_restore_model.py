@@ -16,9 +16,9 @@ from hookwright.installer import (
     plan_uninstall,
 )
 from hookwright.installer.editor import JsonDocument
-from hookwright.installer.ownership import tag_of
-from hookwright.installer.plan import Draft
-from hookwright.installer.receipts import all_receipts
+from hookwright.installer.packs.marks import tag_of
+from hookwright.installer.plan.draft import Draft
+from hookwright.installer.state.receipts import all_receipts
 from support import CLAUDE, CODEX, each_real_file, group
 from test_laws import EVENTS, PLACES, SEEDS, document, foreign_hooks, pack
 

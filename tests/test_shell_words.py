@@ -5,7 +5,7 @@ import random
 import sys
 
 import pytest
-from hookwright.common import shell
+from hookwright import shell
 
 FALSE_BLANKS = [c for c in map(chr, range(sys.maxunicode + 1)) if c.isspace() and c not in " \t\n"]
 FALSE_BLANKS += ["\u180e", "\u200b", "\u2060", "\ufeff"]

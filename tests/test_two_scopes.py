@@ -7,7 +7,7 @@ import subprocess
 import time
 
 import pytest
-from hookwright.guard import desk as desks
+from hookwright.guard.approvals import queue
 from hookwright.journal import writer
 from hookwright.journal.record import Record
 from terminal import Terminal
@@ -112,8 +112,8 @@ class Hooks:
 
 @pytest.fixture
 def hooks(home, monkeypatch):
-    monkeypatch.setattr(desks, "LATE", 3600)
-    with desks.open_desk(home.state) as desk:
+    monkeypatch.setattr(queue, "LATE", 3600)
+    with queue.open_desk(home.state) as desk:
         monkeypatch.chdir(home.state / "approvals")
         hooks = Hooks(desk)
         yield hooks
@@ -157,7 +157,7 @@ def test_the_same_request_again_needs_its_own_answer(hooks):
 def test_equal_requests_share_no_answer_when_their_hooks_cannot_be_told_apart(
     hooks, monkeypatch, together, cards, answered
 ):
-    monkeypatch.setattr(desks, "TOGETHER", together)
+    monkeypatch.setattr(queue, "TOGETHER", together)
     for entry in ("user", "project", "project", "user"):
         hooks.ask(entry)
     assert len(hooks.desk.cards) == cards

@@ -6,7 +6,7 @@ import pytest
 from hookwright.journal import writer
 from hookwright.journal.reader import Journal
 from hookwright.journal.record import Record
-from hookwright.journal.waiting import STRAGGLERS, Waiter
+from hookwright.journal.views.waiting import STRAGGLERS, Waiter
 
 NOW = 1_800_000_000
 EVENTS = {

@@ -6,13 +6,13 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from ...agents.dialect import TOOL_EVENTS
+from ...agents.protocol import TOOL_EVENTS
 from ...common.folders import is_within, temporary_folders
 from ...common.machine import Machine
+from ...installer.inventory.programs import is_gone
 from ..diagnosis import Diagnosis, unchecked
 from ..findings import Finding
 from ..survey import Hook, Survey
-from ..targets import is_gone
 
 _PINNED = [
     f"/{folder}"

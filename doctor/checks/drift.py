@@ -11,14 +11,14 @@ from ...agents import layout
 from ...common.errors import HookwrightError, InvalidFile
 from ...common.text import listing
 from ...installer import Pack
-from ...installer.entry_commands import DISPATCHER
-from ...installer.install import Install
-from ...installer.loading import install_source, installed_pack, pack_as_installed
-from ...installer.merge import Drift
-from ...installer.ownership import tag_of
-from ...installer.pack_folder import is_edited
-from ...installer.plan import Draft, unwritable
-from ...installer.receipts import STUB, Receipt
+from ...installer.items.files import is_edited
+from ...installer.items.hooks.comparing import Drift
+from ...installer.operations.install import Install
+from ...installer.packs.entry_commands import DISPATCHER
+from ...installer.packs.find import install_source, installed_pack, pack_as_installed
+from ...installer.packs.marks import tag_of
+from ...installer.plan.draft import Draft, unwritable
+from ...installer.state.receipts import STUB, Receipt
 from ..findings import Finding
 from ..repairs import Mending, Repair
 from ..sharing import is_shared

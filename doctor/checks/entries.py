@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from functools import cache
 
 from ...agents import matchers
-from ...agents.dialect import TOOL_EVENTS
-from ...installer.entry_commands import as_authored
-from ...installer.loaded import consequence
-from ...installer.merge import effect_of
+from ...agents.protocol import TOOL_EVENTS
+from ...installer.inventory.files import consequence
+from ...installer.items.hooks.comparing import effect_of
+from ...installer.packs.entry_commands import as_authored
 from ..findings import Finding
 from ..survey import Hook, Survey
 

@@ -13,8 +13,8 @@ from ...common.errors import InvalidFile
 from ...common.redact import redact
 from ...common.text import count, nearest
 from ...common.values import as_array, as_object, dig, is_array
-from ...installer.loaded import consequence
-from ...installer.plan import unwritable
+from ...installer.inventory.files import consequence
+from ...installer.plan.draft import unwritable
 from ..findings import Finding
 from ..repairs import Repair
 from ..survey import Loaded, Survey, packs_of

@@ -12,15 +12,15 @@ from ...agents.settings import SCOPES
 from ...common.errors import HookwrightError
 from ...common.files import MAX_SIZE, names_in
 from ...installer import Pack, load_pack
-from ...installer.loading import install_source, installed_pack
-from ...installer.moves import former_installs, moved_install
-from ...installer.ownership import tags_in
-from ...installer.pack_folder import remove_folder
-from ...installer.receipts import Place, Receipt
+from ...installer.inventory.moves import former_installs, moved_install
+from ...installer.inventory.programs import head_of, programs_of_stub
+from ...installer.items.files import remove_folder
+from ...installer.packs.find import install_source, installed_pack
+from ...installer.packs.marks import tags_in
+from ...installer.state.receipts import Place, Receipt
 from ..findings import Finding
 from ..repairs import Repair
 from ..survey import Hook, Survey
-from ..targets import head_of, programs_of_stub
 from .commands import fragility
 
 

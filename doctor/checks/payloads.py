@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator
 
 from ...common.files import MAX_SIZE
-from ...installer.ownership import is_tagged_by_comment
-from ...installer.receipts import Place
-from ...installer.rendering import is_interpreter
+from ...installer.inventory.programs import head_of
+from ...installer.packs.marks import is_tagged_by_comment
+from ...installer.packs.render import is_interpreter
+from ...installer.state.receipts import Place
 from ..findings import Finding
 from ..repairs import Repair
 from ..survey import Hook, Survey
-from ..targets import head_of
 
 _DANGER = "ends in a comment, so where an agent appends the payload, the shell runs the payload's text"
 
@@ -52,7 +52,7 @@ def lost_payloads(survey: Survey) -> Iterator[Finding]:
 
 
 def _lost_payload(hook: Hook) -> Iterator[Finding]:
-    from ...common.shell.grammar import parse
+    from ...shell.grammar import parse
 
     title, command = hook.agent.title, hook.entry.command
     if hook.entry.handler.get("args") and is_interpreter(command):

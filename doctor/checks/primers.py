@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...installer.plan import unwritable
-from ...installer.primers import StalePrimer, stale_primers, with_primers
+from ...installer.items.primers import StalePrimer, stale_primers, with_primers
+from ...installer.plan.draft import unwritable
 from ..findings import Finding
 from ..repairs import Repair
 from ..survey import Survey

@@ -10,12 +10,12 @@ from pathlib import Path
 
 from ...common.files import MAX_SIZE, names_in
 from ...common.folders import is_within
-from ...common.shell.programs import SCRIPT_SUFFIXES
-from ...installer.plan import unwritable
+from ...installer.inventory.programs import head_of
+from ...installer.plan.draft import unwritable
+from ...shell.programs import SCRIPT_SUFFIXES
 from ..findings import Finding
 from ..repairs import Mender, Repair
 from ..survey import Hook, Survey
-from ..targets import head_of
 
 MAX_SCRIPT = 256 * 1024
 MAX_DEPTH = 3

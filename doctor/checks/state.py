@@ -9,9 +9,9 @@ from pathlib import Path
 
 from ...common.errors import InvalidFile
 from ...common.files import MEGABYTE
-from ...guard.policy import load_policy, project_file, user_file
-from ...installer.plan import unwritable
-from ...installer.receipts import damaged_receipts, receipts_folder
+from ...guard.policy.load import load_policy, project_file, user_file
+from ...installer.plan.draft import unwritable
+from ...installer.state.receipts import damaged_receipts, receipts_folder
 from ...journal.reader import Journal
 from ...journal.writer import SUFFIX, timestamp
 from ..findings import Finding

@@ -11,10 +11,10 @@ from tree_sitter import Node
 
 from ...agents.settings import Flaw
 from ...common.errors import InvalidFile
-from ...common.shell.expansion import Expander
-from ...common.shell.grammar import parse, text_of
 from ...common.text import newline_of
 from ...common.values import Object, Trail
+from ...shell.expansion import Expander
+from ...shell.grammar import parse, text_of
 from .document import Document
 
 _FLAGS = ("--name", "--matcher", "--command", "--timeout")

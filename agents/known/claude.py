@@ -1,0 +1,201 @@
+"""Claude Code."""
+
+from __future__ import annotations
+
+from ...common.values import Object, Trail, as_array, as_object, as_text, dig, has_kind, kind_name, kind_of
+from ..agent import Agent
+from ..protocol import TOOL_EVENTS, same_names
+from ..settings import SCOPES, Flaw, Source, Switch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from pathlib import Path
+
+    from ...common.machine import Machine
+    from ..settings import Effect, Read
+
+# A mistake under these could let a tool through, so Claude Code would rather drop the whole file.
+_GATES = ("PreToolUse", "PermissionRequest")
+_UNMATCHED = (
+    "Stop UserPromptSubmit PostToolBatch TeammateIdle TaskCreated TaskCompleted WorktreeCreate WorktreeRemove "
+    "CwdChanged MessageDisplay"
+)
+_MATCHED = (
+    "SessionStart SessionEnd Interrupt Setup PreCompact PostCompact ConfigChange DirectoryAdded InstructionsLoaded "
+    "Notification StopFailure SubagentStart SubagentStop UserPromptExpansion Elicitation ElicitationResult "
+    "FileChanged PreModelSwitch PostModelSwitch PreSkillShellCommand"
+)
+_COMMON: dict[str, type] = {"timeout": float, "if": str, "statusMessage": str, "once": bool}
+
+# Settings that have nothing to do with hooks, but take them down when they have the wrong type.
+_SETTING_TYPES: dict[str, type] = {
+    **dict.fromkeys(("model", "apiKeyHelper", "outputStyle", "language"), str),
+    **dict.fromkeys(("env", "permissions", "statusLine", "enabledPlugins"), dict),
+    **dict.fromkeys(("disableAllHooks", "includeCoAuthoredBy", "alwaysThinkingEnabled"), bool),
+    "cleanupPeriodDays": float,
+}
+
+
+class ClaudeCode(Agent):
+    name = "claude"
+    title = "Claude Code"
+    programs = ("claude",)
+    guarded = (
+        *("*/.claude/settings*.json", "$CLAUDE_CONFIG_DIR/settings*.json"),
+        *("/etc/claude-code", "/Library/Application Support/ClaudeCode"),
+    )
+    primer_files = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")  # a new CLAUDE.md would hide AGENTS.md
+    primer_default = "CLAUDE.md"
+
+    events = same_names(f"{' '.join(TOOL_EVENTS)} {_MATCHED} {_UNMATCHED}")
+    tools = same_names(
+        "Bash Read Write Edit MultiEdit NotebookEdit Glob Grep WebFetch WebSearch Agent Task TodoWrite Skill"
+    )
+    matcher_events = (*TOOL_EVENTS, *_MATCHED.split())
+    matcher_syntax = "names"
+    handlers = {
+        "command": {
+            "command": str,
+            "args": list,
+            "shell": str,
+            "async": bool,
+            "asyncRewake": bool,
+            "rewakeMessage": str,
+            "rewakeSummary": str,
+            "onFailure": str,
+            **_COMMON,
+        },
+        "http": {"url": str, "headers": dict, "allowedEnvVars": list, "onFailure": str, **_COMMON},
+        "prompt": {"prompt": str, "model": str, "continueOnBlock": bool, **_COMMON},
+        "agent": {"prompt": str, "model": str, **_COMMON},
+        "mcp_tool": {"server": str, "tool": str, "input": dict, **_COMMON},
+    }
+    tolerates = ("BOM", "UTF-16", "empty")
+    shell = "sh"
+    runs_duplicates = False
+    lock_suffix = ".lock"
+    next_step = ""  # it reloads its settings by itself
+
+    def is_own_call(self, payload: Object) -> bool:
+        return "transcript_path" in payload and "timestamp" not in payload and "cursor_version" not in payload
+
+    def folder(self, machine: Machine) -> Path:
+        return machine.folder("CLAUDE_CONFIG_DIR", machine.home / ".claude")
+
+    def sources(self, machine: Machine, read: Read) -> list[Source]:
+        sources = [Source(self.folder(machine) / "settings.json", "user"), *project_sources(machine)]
+        for system in ("etc/claude-code", "Library/Application Support/ClaudeCode"):
+            folder = machine.system / system
+            paths = [folder / "managed-settings.json", *sorted(folder.glob("managed-settings.d/*.json"))]
+            sources += [Source(path, "managed") for path in paths]
+        return sources + list(self._plugins(machine, sources, read))
+
+    def _plugins(self, machine: Machine, settings: list[Source], read: Read) -> Iterator[Source]:
+        index = read(self.folder(machine) / "plugins/installed_plugins.json")
+        for name, installs in as_object(index.get("plugins")).items():
+            if _deciding(settings, read, "enabledPlugins", name)[1] is not True:
+                continue
+            for install in as_array(installs) or [installs]:
+                root = as_text(dig(install, "installPath"))
+                if root and dig(install, "projectPath") in (None, str(machine.project)):
+                    folder, variables = machine.home / root, {"CLAUDE_PLUGIN_ROOT": root}
+                    manifest = folder / ".claude-plugin/plugin.json"
+                    extra = read(manifest).get("hooks")
+                    named = [folder / path for path in as_array(extra) or [extra] if isinstance(path, str)]
+                    paths = [folder / "hooks/hooks.json", *named, *([manifest] if as_object(extra) else [])]
+                    yield from (Source(path, "plugin", variables=variables) for path in paths)
+                    break
+
+    def hook_variables(self, machine: Machine, read: Read) -> dict[str, str]:
+        settings = [read(source.path) for source in self.sources(machine, read) if source.scope != "plugin"]
+        env = {key: str(value) for file in settings for key, value in as_object(file.get("env")).items()}
+        return env | super().hook_variables(machine, read)
+
+    def flaws(self, source: Source, value: Object) -> Iterator[Flaw]:
+        from ..layout import entries
+
+        if source.scope in SCOPES:
+            yield from _flaws_beside_hooks(value)
+        for entry in entries(source, value):
+            if "if" in entry.handler and entry.event in self.events and entry.event not in TOOL_EVENTS:
+                yield Flaw("bad-entry", entry.trail, "`if` only works on tool events", "remove it")
+
+    def effect(self, source: Source, event: str, trail: Trail, culprit: object) -> Effect:
+        return "file" if event in _GATES or (not event and culprit is not None) else "entry"
+
+    def switches(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Switch]:
+        settings = [source for source in sources if source.scope != "plugin"]
+        managed = [source for source in sources if source.scope == "managed"]
+        source, value = _deciding(settings, read, "disableAllHooks")
+        if source and value is True:
+            scopes = (*SCOPES, "plugin", source.scope)
+            yield Switch(source.path, ("disableAllHooks",), "`disableAllHooks` is true", "remove it", scopes)
+        source, value = _deciding(managed, read, "allowManagedHooksOnly")
+        if source and value is True:
+            key = "allowManagedHooksOnly"
+            yield Switch(source.path, (key,), f"`{key}` is true", "ask your administrator")
+        source, value = _deciding(managed, read, "strictPluginOnlyCustomization")
+        if source and (value is True or "hooks" in as_array(value)):
+            key = "strictPluginOnlyCustomization"
+            yield Switch(source.path, (key,), f"`{key}` covers hooks", "ask your administrator", SCOPES)
+        for variable in ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"):
+            source, value = _deciding(settings, read, "env", variable)
+            if str(machine.env.get(variable) if value is None else value).lower() in ("1", "true", "yes", "on"):
+                yield Switch(source and source.path, ("env", variable), f"{variable} is set", "unset it")
+        if machine.in_project and machine.cwd != machine.project:
+            shared = machine.project / ".claude/settings.json"
+            problem = "a session that starts in this subfolder does not load the project's shared settings"
+            hint = "start Claude Code in the project's root"
+            yield Switch(shared, (), problem, hint, ("project",), lambda source, _: source.path == shared, "note")
+        yield from self._untrusted_folder(machine, read)
+
+    def _untrusted_folder(self, machine: Machine, read: Read) -> Iterator[Switch]:
+        path = machine.folder("CLAUDE_CONFIG_DIR", machine.home) / ".claude.json"
+        if not machine.in_project:
+            return
+        projects = read(path).get("projects")
+        answers = [
+            dig(projects, str(folder), "hasTrustDialogAccepted") for folder in (machine.cwd, *machine.cwd.parents)
+        ]
+        if False in answers and True not in answers:
+            problem = "this folder is not trusted yet, and an interactive session runs no hook until it is"
+            yield Switch(path, (), problem, "start Claude Code here and accept its dialog", (), level="note")
+
+
+def project_sources(machine: Machine, lender: str = "") -> list[Source]:
+    if not machine.in_project:
+        return []
+    return [
+        Source(machine.project / ".claude/settings.json", "project", lender=lender),
+        Source(machine.cwd / ".claude/settings.json", "project", lender=lender),
+        Source(machine.project / ".claude/settings.local.json", "local", lender=lender),
+    ]
+
+
+def _deciding(sources: list[Source], read: Read, *keys: str) -> tuple[Source | None, object]:
+    """The file with the last word on a setting, and its value."""
+    values = ((source, dig(read(source.path), *keys)) for source in reversed(sources))
+    return next((pair for pair in values if pair[1] is not None), (None, None))
+
+
+def _flaws_beside_hooks(settings: Object) -> Iterator[Flaw]:
+    for key, item in settings.items():
+        if key == "hooks":
+            continue
+        kind = _SETTING_TYPES.get(key)
+        if kind and not has_kind(item, kind):
+            yield Flaw("ignored-file", (key,), f"`{key}` is {kind_of(item)}", f"make it {kind_name(kind)}", "file")
+        for trail in _stray_gates((key,), item):
+            yield Flaw("ignored-file", trail, f"`{trail[-1]}` stands outside `hooks`", "move it there", "file")
+
+
+def _stray_gates(trail: Trail, value: object) -> Iterator[Trail]:
+    if trail[-1] in _GATES and as_array(value):
+        yield trail
+    elif len(trail) < 4:
+        for key, item in as_object(value).items():
+            yield from _stray_gates((*trail, key), item)
+
+
+AGENT = ClaudeCode()

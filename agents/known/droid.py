@@ -1,0 +1,83 @@
+"""Factory Droid."""
+
+from __future__ import annotations
+
+from ...common.values import Object, as_array, dig
+from ..agent import Agent
+from ..protocol import same_names
+from ..settings import Flaw, Source, Switch
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from pathlib import Path
+
+    from ...common.machine import Machine
+    from ..settings import Entry, Read
+
+
+class Droid(Agent):
+    name = "droid"
+    title = "Droid"
+    programs = ("droid",)
+    guarded = (
+        *("*/.factory/hooks.json", "*/.factory/settings*.json"),
+        *("$FACTORY_HOME_OVERRIDE/.factory/hooks.json", "$FACTORY_HOME_OVERRIDE/.factory/settings*.json"),
+        *("/etc/factory", "/Library/Application Support/Factory"),
+    )
+    primer_files = ("AGENTS.md", "CLAUDE.md")
+    project_variable = "FACTORY_PROJECT_DIR"
+
+    events = same_names(
+        "PreToolUse PostToolUse UserPromptSubmit Stop SubagentStop Notification PreCompact SessionStart SessionEnd"
+    )
+    tools = {"Bash": "Execute", "Write": "Create", "WebFetch": "FetchUrl", "Agent": "Task"}
+    tools |= same_names("Read Edit MultiEdit ApplyPatch Glob Grep")
+    mcp_prefix = ""
+    mcp_separator = "___"
+    can_ask = False  # it runs the tool
+    extra_keys = ("hooksDisabled", "showHookOutput", "hooks", "$schema")
+    tolerates = ("comment",)
+    shell = "sh"
+
+    def folder(self, machine: Machine) -> Path:
+        return machine.folder("FACTORY_HOME_OVERRIDE", machine.home) / ".factory"
+
+    def sources(self, machine: Machine, read: Read) -> list[Source]:
+        folders = [
+            (self.folder(machine), "user"),
+            *((root / ".factory", "project") for root in machine.folders_to_cwd[:1]),
+        ]
+        return [
+            source
+            for folder, scope in folders
+            for source in (Source(folder / "hooks.json", scope, root=()), Source(folder / "settings.json", scope))
+        ]
+
+    def target(self, sources: list[Source], busy: list[Source]) -> Source:
+        # An event in hooks.json hides the same event in settings.json, so join the file that supplies it now.
+        return (busy or sources)[0]
+
+    def flaws(self, source: Source, value: Object) -> Iterator[Flaw]:
+        if not source.root and "hooks" in value:
+            yield Flaw("bad-entry", ("hooks",), "the events are wrapped in `hooks`", "move its events to the top level")
+
+    def switches(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Switch]:
+        for source in sources:
+            for trail in dict.fromkeys([("hooksDisabled",), (*source.root, "hooksDisabled")]):
+                if dig(read(source.path), *trail) is True:
+                    yield Switch(source.path, trail, "`hooksDisabled` is true", "remove it")
+            if not source.root:
+                events = [event for event in self.events if as_array(read(source.path).get(event))]
+                yield from (_hiding(source.path, event) for event in events)
+
+
+def _hiding(hooks_file: Path, event: str) -> Switch:
+    def is_hidden(source: Source, entry: Entry) -> bool:
+        return source.path == hooks_file.with_name("settings.json") and entry.event == event
+
+    problem = f"`{event}` in hooks.json hides `{event}` in settings.json"
+    return Switch(hooks_file, (event,), problem, "keep that event in one of the two", only=is_hidden)
+
+
+AGENT = Droid()

@@ -1,0 +1,91 @@
+"""Qwen Code."""
+
+from __future__ import annotations
+
+from ...common.values import Object
+from ..protocol import TOOL_EVENTS, same_names
+from ..settings import Source, Switch
+from .start_folder import StartFolderAgent
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from pathlib import Path
+
+    from ...common.machine import Machine
+    from ..protocol import Call
+    from ..settings import Read
+
+
+class Qwen(StartFolderAgent):
+    name = "qwen"
+    title = "Qwen Code"
+    programs = ("qwen",)
+    guarded = (
+        *("*/.qwen/settings.json", "$QWEN_HOME/settings.json"),
+        *("/etc/qwen-code", "/Library/Application Support/QwenCode"),
+        *("$QWEN_CODE_SYSTEM_SETTINGS_PATH", "$QWEN_CODE_SYSTEM_DEFAULTS_PATH"),
+    )
+    project_file = ".qwen/settings.json"
+    primer_files = ("QWEN.md", "AGENTS.md")
+    project_variable = "QWEN_PROJECT_DIR"
+
+    events = same_names(
+        f"{' '.join(TOOL_EVENTS)} PostToolBatch UserPromptSubmit UserPromptExpansion Stop StopFailure Notification "
+        "SessionStart SessionEnd SessionDelete SubagentStart SubagentStop PreCompact PostCompact "
+        "InstructionsLoaded MessageDisplay TodoCreated TodoCompleted"
+    )
+    tools = {
+        "Bash": "run_shell_command",
+        "Read": "read_file",
+        "Write": "write_file",
+        "Edit": "edit",
+        "MultiEdit": "edit",
+        "Glob": "glob",
+        "Grep": "grep_search",
+        "WebFetch": "web_fetch",
+    }
+    other_tools = {"monitor": "Monitor", "notebook_edit": "NotebookEdit", "list_directory": "LS", "agent": "Agent"}
+    handlers = {
+        "command": {"command": str, "name": str, "timeout": float, "async": bool, "statusMessage": str},
+        "http": {"url": str, "headers": dict, "allowedEnvVars": list, "timeout": float},
+        "prompt": {"prompt": str, "model": str, "timeout": float},
+    }
+    extra_keys = ("enabled", "disabled", "notifications")
+    tolerates = ("comment",)
+    expands_settings = True
+
+    def read(self, event: str, payload: Object) -> Call:
+        call = super().read(event, payload)
+        if event == "UserPromptSubmit" and not call.text:  # it fires again, empty, after each tool result
+            call.event = "TurnContinued"
+        return call
+
+    def tool_names(self, native_event: str) -> list[str]:
+        return [*super().tool_names(native_event), *self.tools]  # Claude Code's work as aliases
+
+    def handler(self, fields: Object, pack: str) -> Object:
+        handler = super().handler(fields, pack)
+        if handler.get("timeout", 0) >= 1000:  # from there up, Qwen reads milliseconds
+            handler["timeout"] *= 1000
+        return handler
+
+    def seconds(self, handler: Object) -> float | None:
+        seconds = super().seconds(handler)
+        return seconds / 1000 if seconds and seconds >= 1000 else seconds
+
+    def folder(self, machine: Machine) -> Path:
+        return machine.folder("QWEN_HOME", machine.home / ".qwen")
+
+    def sources(self, machine: Machine, read: Read) -> list[Source]:
+        return [Source(self.folder(machine) / "settings.json", "user"), *self.project_sources(machine)]
+
+    def switches(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Switch]:
+        yield from self.subfolder_switches(machine, sources)
+        sources = [source for source in sources if self.is_loaded(source, machine)]
+        setters = [source.path for source in sources if "disableAllHooks" in read(source.path)]
+        if setters and read(setters[-1])["disableAllHooks"] is True:
+            yield Switch(setters[-1], ("disableAllHooks",), "`disableAllHooks` is true", "remove it")
+
+
+AGENT = Qwen()

@@ -1,0 +1,57 @@
+"""Turn recorded decisions into test cases for `hookwright replay`, the riskiest first.
+
+The cases hold redacted tool input and your paths: read them before you share them.
+
+Examples:
+  hookwright fixtures --out guard-cases --max 50
+"""
+
+from __future__ import annotations
+
+import os
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from pathlib import Path
+
+from ...common.text import count
+from ...common.values import as_object
+from ...guard import fixtures
+from ...journal.reader import Journal
+from ...journal.scrub import scrub_input
+from ..ui import output, views
+
+
+def configure(parser: ArgumentParser) -> None:
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write them to")
+    parser.add_argument("--max", type=_positive, default=100, metavar="N", help="at most this many (default: 100)")
+    views.add_since(parser, "everything")
+    output.add_json_option(parser)
+
+
+def run(args: Namespace) -> int:
+    replayer = fixtures.Replayer(os.environ)
+    cases = fixtures.choose(
+        views.read(Journal(replayer.here.state), args.since or "", b'"verdict"'), args.max, replayer
+    )
+    cases = _rescrubbed(cases, replayer)
+    paths = fixtures.save(cases, args.out) if cases else []
+    if args.json:
+        output.json({"cases": [str(path) for path in paths]})
+    else:
+        output.say(f"Wrote {count(len(paths), 'case')} to {args.out}." if paths else "No decisions are recorded yet.")
+    return 0
+
+
+def _rescrubbed(cases: list[fixtures.Case], replayer: fixtures.Replayer) -> list[fixtures.Case]:
+    """An earlier release may have recorded a secret that it did not know for one."""
+    kept: dict[str, fixtures.Case] = {}
+    for case in cases:
+        clean = case._replace(input=as_object(scrub_input(case.input, case.tool)))
+        if clean == case or replayer.verdict(clean).verdict == case.verdict:
+            kept.setdefault(clean.identity, clean)
+    return list(kept.values())
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise ArgumentTypeError(f"{text!r} is not a number of 1 or more")
+    return int(text)

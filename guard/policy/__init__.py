@@ -1,0 +1,1 @@
+"""The rules, and how a tool call is held against them."""

@@ -1,0 +1,87 @@
+"""The programs and scripts that a hook's command needs, and whether each can run."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from ...common.machine import Machine
+from ...shell import BUILTINS, UNKNOWN, Command, Word, read, resolve
+
+
+class Target(NamedTuple):
+    command: Command
+    word: Word
+    path: Path | None  # None: a name for PATH, or not known before it runs
+
+    @property
+    def is_script(self) -> bool:
+        """An interpreter reads it, so it need not be executable."""
+        return self.word is self.command.script
+
+    @property
+    def is_known(self) -> bool:
+        return self.path is not None or (self.word.known and "/" not in self.word.text and not self.is_script)
+
+
+def targets_in(commands: list[Command]) -> Iterator[Target]:
+    for command in commands:
+        if not command.words or command.function or (command.parent and command.parent.remote):
+            continue
+        program = command.words[0]
+        if program.text not in BUILTINS:
+            yield Target(command, program, _path(program, command) if "/" in program.text else None)
+        if command.script and command.script.text != "/dev/null":
+            path = _path(command.script, command)
+            if path and command.name in ("node", "tsx") and is_gone(path):  # these try some suffixes
+                tried = (Path(f"{path}{suffix}") for suffix in (".js", ".json", ".node", ".ts"))
+                path = next((other for other in tried if not is_gone(other)), path)
+            yield Target(command, command.script, path)
+
+
+def programs_of_stub(text: str, machine: Machine) -> dict[str, bool]:
+    """The programs that a stub needs, and whether each is there."""
+    script = read(text, machine.env, str(machine.project))
+    as_stub = machine._replace(env={"PATH": script.variables.get("PATH", os.defpath)})
+    required = [c.args[1] for c in script.commands if c.args[:1] == ["-v"] and c.name == "command" and c.args[1:]]
+    # Only those in plain sight: what a pack's own shell code may or may not run is its author's business.
+    started = [t.word.text for t in targets_in(script.commands) if t.word.text.startswith("/") and not t.is_script]
+    return {name: as_stub.which(name) is not None for name in required + started if UNKNOWN not in name}
+
+
+def _path(word: Word, command: Command) -> Path | None:
+    path = resolve(word.text, command.cwd)
+    foreign = "\\" in word.text or re.match(r"[A-Za-z]:|%\w+%|\w+://", word.text)  # Windows, or a URL
+    return None if UNKNOWN in path or "\0" in path or word.glob or foreign or len(path) > 1000 else Path(path)
+
+
+def is_gone(path: Path) -> bool:
+    """False if we merely may not look."""
+    try:
+        path.stat()
+    except OSError as error:
+        return not isinstance(error, PermissionError)
+    return False
+
+
+def spaced_path(target: Target) -> str | None:
+    """The file that was meant, if a space has split its path into several words."""
+    words = target.command.words
+    text = target.word.text
+    if target.word not in words:
+        return None
+    following = words[words.index(target.word) + 1 :]
+    for word in following[:8]:
+        text += " " + word.text
+        if os.path.isfile(path := resolve(text, target.command.cwd)):
+            return path
+    return None
+
+
+def head_of(path: Path, size: int) -> bytes:
+    try:
+        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+            return file.read(size) or b""
+    except OSError:
+        return b""

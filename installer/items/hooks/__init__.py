@@ -1,0 +1,1 @@
+"""A pack's entries in the agents' settings."""

@@ -1,0 +1,111 @@
+"""Brings one pack's entries in one file into line with what the pack wants now."""
+
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import NamedTuple
+
+from ....agents import Agent
+from ....agents.settings import Entry
+from ....common.values import Object, as_array
+from ...packs.render import Wanted
+from .table import Table
+
+_ESSENCE = "args if async url prompt server tool input exec powershell cwd env".split()
+
+
+class Drift(NamedTuple):
+    """How a file differs from what a pack wants."""
+
+    table: Table
+    missing: list[Wanted]
+    edited: list[tuple[Entry, Wanted]]
+    surplus: list[Entry]
+
+
+class Overwritten(NamedTuple):
+    """An entry as it was before a merge changed or removed it."""
+
+    agent: Agent
+    path: Path
+    event: str
+    matcher: str
+    handler: Object
+
+    @classmethod
+    def of(cls, table: Table, entry: Entry) -> "Overwritten":
+        handler = {key: value for key, value in entry.handler.items() if key != "matcher"}
+        return cls(table.agent, table.source.path, entry.event, _matcher(entry), handler)
+
+
+def compare(table: Table, ours: list[Entry], wanted: list[Wanted]) -> Drift:
+    """Each wanted hook takes over the most similar entry of its event, so that positions stay."""
+    pairs: list[tuple[Entry, Wanted]] = []
+    for likeness in range(4):
+        free: dict[tuple[str, str], list[Entry]] = {}
+        for entry in reversed(ours):
+            free.setdefault((entry.event, _likenesses(_matcher(entry), entry.handler)[likeness]), []).append(entry)
+        unmatched: list[Wanted] = []
+        for hook in wanted:
+            if candidates := free.get((hook.event, _likenesses(hook.matcher, hook.handler)[likeness])):
+                pairs.append((candidates.pop(), hook))
+            else:
+                unmatched.append(hook)
+        taken = {id(entry) for entry, _ in pairs}
+        ours, wanted = [entry for entry in ours if id(entry) not in taken], unmatched
+    edited = [
+        (entry, hook) for entry, hook in pairs if not (_is_as_wanted(entry, hook) and _can_stay(table, entry, hook))
+    ]
+    return Drift(table, wanted, edited, ours)
+
+
+def merge(drift: Drift) -> None:
+    table, missing, surplus = drift.table, list(drift.missing), list(drift.surplus)
+    for entry, hook in drift.edited:
+        if _can_stay(table, entry, hook):
+            table.update(entry, hook.matcher, dict(hook.handler))
+        else:
+            missing.append(hook)
+            surplus.append(entry)
+    for hook in missing:
+        table.append(hook.event, hook.matcher, dict(hook.handler))
+    table.remove(surplus)
+
+
+def _likenesses(matcher: str, handler: Object) -> tuple[str, str, str, str]:
+    """From the strictest to none at all."""
+    fields = sorted((key, repr(value)) for key, value in handler.items() if key != "matcher")
+    return repr((matcher, fields)), str(handler.get("command")), matcher, ""
+
+
+def _is_as_wanted(entry: Entry, hook: Wanted) -> bool:
+    handler = {key: value for key, value in entry.handler.items() if key != "matcher"}
+    return (entry.event, _matcher(entry), handler) == (hook.event, hook.matcher, hook.handler)
+
+
+def _can_stay(table: Table, entry: Entry, hook: Wanted) -> bool:
+    if entry.group is None:
+        return table.agent.shape != "grouped"
+    # A matcher belongs to the whole group, and others may have put handlers into ours.
+    return len(as_array(entry.group["hooks"])) == 1 or _matcher(entry) == hook.matcher
+
+
+def _matcher(entry: Entry) -> str:
+    return "" if entry.matcher is None else str(entry.matcher)
+
+
+def effect_of(event: str, matcher: object, handler: Object, command: str) -> str:
+    """Equal for two hooks that do the same, whoever wrote them and whatever their timeouts."""
+    essence = [handler.get(key) or None for key in _ESSENCE]
+    return repr((event, "" if matcher in (None, "*") else matcher, command.strip(), essence))
+
+
+def is_replaced(entry: Entry, patterns: list[str]) -> bool:
+    """Whether a pattern fits the whole command, or the one program or script that it runs."""
+    if not patterns or not entry.command:
+        return False
+    from .... import shell
+
+    commands = shell.read(entry.command, {"HOME": "~"}, ".").commands
+    alone = sum(found.parent is None for found in commands) == 1
+    words = [word.text for found in commands for word in (*found.words[:1], found.script) if word and alone]
+    return any(fnmatchcase(text, pattern) for text in (entry.command.strip(), *words) for pattern in patterns)

@@ -1,0 +1,1 @@
+"""What the library offers. Each operation puts the rooms below it together."""

@@ -1,0 +1,141 @@
+"""Finds and reads packs: YAML files, folders, JSON snippets, the ready ones, and those already installed."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from ... import templates
+from ...common.errors import InvalidFile, Refusal
+from ...common.files import MEGABYTE, names_in, read_if_present
+from ...common.machine import Machine
+from ...common.text import decode, nearest
+from ...common.values import is_object
+from ...common.yamltext import Outline, load_yaml
+from ..inventory.moves import moved_install
+from ..plan.draft import Draft
+from ..state.receipts import STUB, Place, Receipt, all_receipts, load_receipt
+from .marks import NAME
+from .parse import File, Pack, check_pack
+
+READY = Path(templates.FOLDER) / "packs"
+MAX_PACK_SIZE = MEGABYTE
+_PACK_FILES = ("hookwright.yaml", "hookwright.yml")
+
+
+def load_pack(
+    source: str | Path = "guard", *, name: str | None = None, scope: str = "user", machine: Machine | None = None
+) -> Pack:
+    """Reads a YAML file, a folder that holds `hookwright.yaml`, a JSON snippet, or the ready pack of that name.
+
+    Any other name means the pack that is already installed under it in `scope`.
+    """
+    machine = machine or Machine.detect()
+    # A bare name means the ready pack even if a folder here has that name: `./guard` is the folder.
+    ready = isinstance(source, str) and source in names_in(READY)
+    by_name = not (ready or name or os.path.lexists(machine.cwd / source)) and re.fullmatch(NAME, str(source))
+    if by_name and (receipt := _receipt_of(Place.of(str(source), scope, machine), Draft(machine))):
+        return installed_pack(receipt, machine)
+    path = _pack_file(READY / source if ready else machine.cwd / source, str(source))
+    data = read_if_present(path, MAX_PACK_SIZE) or b""
+    if path.suffix.lower() in (".json", ".jsonc", ".json5") or data.lstrip().startswith((b"{", b'"hooks"')):
+        from .snippets import read_snippet
+
+        outline, named_by_file = read_snippet(data, path)
+        pack = _with_files(_named(outline, name), path.parent)
+        return pack._replace(origin=os.path.abspath(path), named_by_file=named_by_file and name is None)
+    text = "" if name else decode(data, path)[0]
+    pack = _parsed_before(text, path, machine) or _with_files(_named(load_yaml(data, path), name), path.parent)
+    return pack._replace(text=text, ready=ready)
+
+
+def _receipt_of(place: Place, draft: Draft) -> Receipt | None:
+    return load_receipt(draft, place.receipt(draft.machine)) or moved_install(draft, place)
+
+
+def _named(outline: Outline, name: str | None) -> Outline:
+    if name is not None and is_object(outline.value):
+        outline.value["name"] = name
+    return outline
+
+
+def _parsed_before(text: str, path: Path, machine: Machine) -> Pack | None:
+    """Importing and running the YAML parser takes longer than all the rest of an install, so a receipt stands in."""
+    for receipt in all_receipts(Draft(machine)):
+        if text and receipt.text == text:
+            try:
+                return _with_files(Outline(path, receipt.pack), path.parent)
+            except InvalidFile:
+                return None  # only the parser knows the line
+    return None
+
+
+def build_pack(data: Mapping[str, Any], folder: str | Path = ".") -> Pack:
+    """A pack from the same keys as the YAML format. Its `files` are relative to `folder`."""
+    import json
+
+    return _with_files(Outline("pack", json.loads(json.dumps(dict(data), default=os.fspath))), Path(folder))
+
+
+def installed_pack(receipt: Receipt, machine: Machine) -> Pack:
+    """The pack that a receipt was written for: today's version if it is a ready one, else as it was installed."""
+    if receipt.ready and receipt.place.name in names_in(READY):
+        return load_pack(receipt.place.name, machine=machine)
+    return pack_as_installed(receipt, machine)
+
+
+def pack_as_installed(receipt: Receipt, machine: Machine) -> Pack:
+    outline = Outline(receipt.place.receipt(machine), receipt.pack)
+    pack = _with_files(outline, receipt.place.folder(machine))
+    return pack._replace(text=receipt.text, ready=receipt.ready, origin=receipt.origin, from_state=True)
+
+
+def install_source(name: str) -> str:
+    """What to give `install` for a pack that no receipt can supply."""
+    return name if name in names_in(READY) else f"path/to/{name}"
+
+
+def _pack_file(path: Path, given: str) -> Path:
+    if path.is_dir():
+        found = [name for name in names_in(path) if name.lower() in _PACK_FILES]
+        if not found:
+            raise Refusal(f"{path} holds no {_PACK_FILES[0]}", "name the pack's file")
+        return path / found[0]
+    if not path.exists():
+        match = nearest(given, names_in(READY))
+        hint = f"did you mean {match}?" if match else f"name a file, or a ready pack: {', '.join(names_in(READY))}"
+        raise Refusal(f"there is no pack `{given}`", hint)
+    return path
+
+
+def _with_files(outline: Outline, folder: Path) -> Pack:
+    pack = check_pack(outline)
+    files: dict[str, File] = {}
+    for index, name in enumerate(outline.texts(("files",), pack.data.get("files"))):
+        try:
+            files |= _read_files(folder.resolve(), name)
+        except InvalidFile as error:
+            raise outline.error(("files", index), f"`{error.path}` {error.problem}", error.hint) from None
+    return pack._replace(files=files)
+
+
+def _read_files(folder: Path, name: str) -> Iterator[tuple[str, File]]:
+    path = Path(os.path.normpath(folder / name.replace("\0", "")))
+    if os.path.isabs(name) or folder not in path.parents or folder not in Path(os.path.realpath(path)).parents:
+        raise InvalidFile(name, "lies outside the pack's folder", hint="move it in there, and give its relative path")
+    relative = path.relative_to(folder)
+    if relative.parts[0] == STUB:
+        raise InvalidFile(name, "has the name of the stub", hint="rename it")
+    if path.is_dir() and not path.is_symlink():
+        for child in names_in(path):
+            if child != "__pycache__":
+                yield from _read_files(folder, str(relative / child))
+    elif (data := read_if_present(path)) is None:
+        raise InvalidFile(name, f"does not exist in {folder}")
+    else:
+        if data.startswith(b"#!") and data.partition(b"\n")[0].endswith(b"\r"):
+            data = data.replace(b"\r\n", b"\n")  # checked out on Windows; it could not start like that
+        yield str(relative), File(data, data.startswith(b"#!") or bool(path.stat().st_mode & 0o100))

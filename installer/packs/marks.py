@@ -1,0 +1,61 @@
+"""Whose an entry is. It says so inside its command, the only place that survives every agent.
+
+The mark is an assignment in front. Entries of release 0.1 carry a comment at the end instead.
+"""
+
+from __future__ import annotations
+
+import re
+
+from ...agents.settings import Entry, Source
+from ..state.receipts import Receipt
+
+NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
+
+_MARK = rf"(?<![^ \t])HOOK_OWNER=hookwright:({NAME})[ \t]+"
+_COMMENT = rf" # hookwright:({NAME})\s*\Z"
+
+
+def tagged(command: str, pack: str) -> str:
+    return f"HOOK_OWNER=hookwright:{pack} {command}"
+
+
+def _find_mark(command: str) -> re.Match[str] | None:
+    if "hookwright:" not in command:
+        return None
+    return re.search(_COMMENT, command) or re.search(_MARK, command)
+
+
+def tag_of(command: str) -> str | None:
+    mark = _find_mark(command)
+    return mark[1] if mark else None
+
+
+def untagged(command: str) -> str:
+    mark = _find_mark(command)
+    return command[: mark.start()] + command[mark.end() :] if mark else command
+
+
+def is_tagged_by_comment(command: str) -> bool:
+    return " # hookwright:" in command and re.search(_COMMENT, command) is not None
+
+
+def tags_in(data: bytes) -> set[str]:
+    """The packs that a file mentions, even if it cannot be parsed."""
+    text = data.replace(b"\0", b"").decode(errors="replace")  # which also serves for UTF-16
+    return set(re.findall(rf"(?:HOOK_OWNER=| # )hookwright:({NAME})", text))
+
+
+def owner(entry: Entry, source: Source, receipts: list[Receipt]) -> str | None:
+    """The pack that an entry belongs to. One without a shell command is recognised by value."""
+    if name := tag_of(entry.command):
+        return name
+    for receipt in receipts:
+        if receipt.untagged and record_of(entry, source) in receipt.untagged:
+            return receipt.place.name
+    return None
+
+
+def record_of(entry: Entry, source: Source) -> dict[str, object]:
+    handler = entry.handler | {"matcher": entry.matcher or ""}
+    return {"path": str(source.path), "event": entry.event, "handler": handler}

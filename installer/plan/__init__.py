@@ -1,0 +1,1 @@
+"""Plans: what a command would change, as values. Nothing here writes."""

@@ -1,0 +1,1 @@
+"""What the state folder remembers: receipts, the origins of files, and backups."""

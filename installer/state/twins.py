@@ -1,0 +1,61 @@
+"""A HOME may be copied or moved with its state. The paths recorded there then stand for their twins in this one."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from ...common.errors import Refusal
+from ...common.folders import is_within
+from ...common.machine import Machine
+from ..plan.draft import Plan
+from .backups import list_backups
+
+
+class Origin(NamedTuple):
+    """The HOME and the state folder in which something was recorded. Either is empty if it is not known."""
+
+    home: str
+    state: str
+
+    def twin(self, path: Path, machine: Machine) -> Path:
+        for there, here in self._moves(machine):
+            for spelling in (there, there.resolve()):
+                if path.is_relative_to(spelling):
+                    return here / path.relative_to(spelling)
+        return path
+
+    def holds(self, path: Path, machine: Machine) -> bool:
+        """Whether a path leads into the original, as a copied link may."""
+        real = path.resolve()
+        for there, here in self._moves(machine):
+            there, here = there.resolve(), here.resolve()
+            in_nested_copy = here.is_relative_to(there) and real.is_relative_to(here)
+            if real.is_relative_to(there):
+                return not in_nested_copy
+        return False
+
+    def _moves(self, machine: Machine) -> list[tuple[Path, Path]]:
+        """A HOME of `/` holds every path, so it says nothing about any."""
+        pairs = ((self.state, machine.state), (self.home, machine.home))
+        known = [(Path(there), here) for there, here in pairs if there not in ("", "/")]
+        return [(there, here) for there, here in known if there.resolve() != here.resolve()]
+
+
+def in_this_home(path: str, written_in: str, machine: Machine) -> str:
+    """The twin of a path in a receipt. Those of release 0.1 do not say where they were written, but backups do."""
+    if written_in == str(machine.home) or (not written_in and is_within(path, str(machine.home))):
+        return path
+    homes = [written_in] if written_in else sorted({backup.home for backup in list_backups(machine)})
+    twins = (str(Origin(home, "").twin(Path(path), machine)) for home in homes)
+    return next((twin for twin in twins if twin != path), path)
+
+
+def refuse_links_into_original(plan: Plan) -> None:
+    """A copied HOME may hold absolute links, which still lead to the files of the original."""
+    machine = plan.machine
+    for change in plan.changes:
+        if not change.path.is_relative_to(machine.home) or change.path.resolve().is_relative_to(machine.home.resolve()):
+            continue
+        for home in {backup.home for backup in list_backups(machine)}:
+            if Origin(home, "").holds(change.path, machine):
+                problem = f"{machine.show(change.path)} leads into {home}, of which this HOME is a copy"
+                raise Refusal(problem, "point the link at this HOME's own file")

@@ -1,0 +1,68 @@
+"""What well-known programs print, where that follows from their words."""
+
+from __future__ import annotations
+
+import os
+
+from ..common.folders import project_root
+from .model import UNKNOWN, Command, Word, resolve
+
+
+def output_of(command: Command, variables: dict[str, str]) -> str:
+    """What a command prints, where that follows from its words."""
+    args = command.args
+    operands = [arg for arg in args if not arg.startswith("-")]
+    match command.name:
+        case "echo":
+            return " ".join(args[1:] if args[:1] in (["-n"], ["-e"]) else args)
+        case "printf" if args:
+            return (" ".join(args[1:]) if args[0].startswith("%s") else args[0]).replace("\\n", "\n")
+        case "cat" if command.stdin and not operands:
+            return command.stdin.text
+        case "grep" | "sort" | "uniq" | "head" | "tail" | "tee" if command.feeders and len(operands) < 2:
+            return output_of(command.feeders[-1], variables)  # at most that
+        case "git" if "--name-only" in args or args[:1] == ["ls-files"]:
+            return f"./{UNKNOWN}"
+        case "pwd":
+            return command.cwd
+        case "which" | "command" if len(operands) == 1 and (command.name == "which" or "-v" in args):
+            return operands[0]
+        case "dirname" if operands:
+            return os.path.dirname(operands[0]) or (UNKNOWN if UNKNOWN in operands[0] else ".")
+        case "realpath" | "readlink" if operands:
+            return resolve(operands[0], command.cwd)
+        case "mktemp":
+            return f"/tmp/tmp.{UNKNOWN}"
+        case "find" | "gfind":
+            return "\n".join(word.text for word in found_by(command))
+        case "git" if args == ["rev-parse", "--show-toplevel"] and UNKNOWN not in command.cwd:
+            return project_root(command.cwd, variables.get("HOME", ""))
+        case _:
+            return UNKNOWN
+
+
+def _is_find_option(text: str) -> bool:
+    """One of those that stand before the folders, in GNU's find or BSD's."""
+    return len(text) > 1 and text.startswith("-") and set(text[1:]) <= set("HLPEXdfsxO0123")
+
+
+def _find_roots(command: Command) -> list[Word]:
+    roots: list[Word] = []
+    for word in command.words[1:]:
+        if _is_find_option(word.text) and not roots:
+            continue
+        if word.text[:1] in "-(!":
+            break
+        roots.append(word)
+    return roots or [Word(".")]
+
+
+def found_by(command: Command) -> list[Word]:
+    """What a `find` yields, as patterns. With no test of the name, that is all that lies under its roots."""
+    args = command.args
+    tests = ("-name", "-iname", "-path", "-regex")
+    selecting = args[args.index("-prune") :] if "-prune" in args and "-o" in args[args.index("-prune") :] else args
+    triples = zip(["", *selecting], selecting, selecting[1:], strict=False)
+    named = [name for before, test, name in triples if test in tests and before not in ("!", "-not")]
+    names = [name.rpartition("/")[2] for name in named] or ["*"]
+    return [Word(f"{root.text}/{name}", glob=True) for root in _find_roots(command) for name in names[:8]]
