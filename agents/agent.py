@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ..common.values import Object, Trail
+from ..common.values import KeyPath, Object
 from .protocol import TOOL_EVENTS, Dialect
 
 TYPE_CHECKING = False
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ..common.machine import Machine
-    from .settings import Effect, Entry, Flaw, Read, Shape, Source, Switch
+    from .settings import Blocker, Effect, Flaw, RawEntry, Read, Shape, Source
 
 
 # For an agent that has no variable with the project's root.
@@ -120,13 +120,13 @@ class Agent(Dialect):
         """What it rejects, besides what `layout.flaws` finds for every agent."""
         return iter(())
 
-    def effect(self, source: Source, event: str, trail: Trail, culprit: object) -> Effect:
+    def effect(self, source: Source, event: str, key_path: KeyPath, culprit: object) -> Effect:
         """What a wrongly shaped value does to its file. Without an event, it is `hooks` itself."""
         return "entry"
 
-    def switches(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Switch]:
+    def switches(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Blocker]:
         return iter(())
 
-    def approval(self, source: Source, entry: Entry, machine: Machine, read: Read) -> str:
+    def approval(self, source: Source, entry: RawEntry, machine: Machine, read: Read) -> str:
         """Why the user has yet to let a hook run: "untrusted", "modified" or "disabled". Else nothing."""
         return ""

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from ..common.values import Object, Trail, as_array, as_object, dig, has_kind, is_array, is_object, kind_name, kind_of
+from ..common.values import KeyPath, Object, as_array, as_object, dig, has_kind, is_array, is_object, kind_name, kind_of
 from .agent import Agent
-from .settings import Entry, Flaw, Source
+from .settings import Flaw, RawEntry, Source
 
 _HANDLER_KEYS = ("command", "type", "bash", "url", "prompt")
 
@@ -16,16 +16,16 @@ def is_handler(item: Any) -> bool:
     return is_object(item) and "hooks" not in item and any(key in item for key in _HANDLER_KEYS)
 
 
-def entries(source: Source, value: Object) -> Iterator[Entry]:
+def entries(source: Source, value: Object) -> Iterator[RawEntry]:
     """Every handler that can be made out, whether or not the agent accepts its place."""
     for event, items in as_object(dig(value, *source.root)).items():
         for index, item in enumerate(as_array(items)):
-            trail = (*source.root, event, index)
+            key_path = (*source.root, event, index)
             if is_handler(item):
-                yield Entry(event, trail, item, None)
+                yield RawEntry(event, key_path, item, None)
             for position, handler in enumerate(as_array(dig(item, "hooks"))):
                 if is_object(handler):
-                    yield Entry(event, (*trail, "hooks", position), handler, item)
+                    yield RawEntry(event, (*key_path, "hooks", position), handler, item)
 
 
 def recased(agent: Agent, written: str) -> str | None:
@@ -46,17 +46,17 @@ def flaws(agent: Agent, source: Source, value: Object) -> Iterator[Flaw]:
             continue
         for flaw in _event_flaws(agent, (*source.root, native), items):
             if event:
-                flaw.effect = agent.effect(source, event, flaw.trail, dig(value, *flaw.trail))
+                flaw.effect = agent.effect(source, event, flaw.key_path, dig(value, *flaw.key_path))
             yield flaw
 
 
-def _event_flaws(agent: Agent, trail: Trail, items: Any) -> Iterator[Flaw]:
+def _event_flaws(agent: Agent, key_path: KeyPath, items: Any) -> Iterator[Flaw]:
     if not is_array(items):
-        yield _wrong_type(trail, f"`{trail[-1]}`", items, list)
+        yield _wrong_type(key_path, f"`{key_path[-1]}`", items, list)
     for index, item in enumerate(as_array(items)):
-        here = (*trail, index)
+        here = (*key_path, index)
         if not is_object(item):
-            yield _wrong_type(here, f"an item of `{trail[-1]}`", item, dict)
+            yield _wrong_type(here, f"an item of `{key_path[-1]}`", item, dict)
             continue
         if not has_kind(_given(agent, item).get("matcher", ""), str):
             yield _wrong_type((*here, "matcher"), "`matcher`", item["matcher"], str)
@@ -81,31 +81,31 @@ def _event_flaws(agent: Agent, trail: Trail, items: Any) -> Iterator[Flaw]:
                 yield from _handler_flaws(agent, (*here, "hooks", position), handler)
 
 
-def _handler_flaws(agent: Agent, trail: Trail, handler: Any) -> Iterator[Flaw]:
+def _handler_flaws(agent: Agent, key_path: KeyPath, handler: Any) -> Iterator[Flaw]:
     if not is_object(handler):
-        yield _wrong_type(trail, "a handler", handler, dict)
+        yield _wrong_type(key_path, "a handler", handler, dict)
         return
     kind = agent.handler_type(handler)
     if not isinstance(kind, str) or kind not in agent.handlers:
         problem = f"`{kind}` is not a type of handler here" if kind else "a handler has no `type`"
-        yield Flaw("bad-entry", trail, problem, f"use one of: {', '.join(agent.handlers)}")
+        yield Flaw("bad-entry", key_path, problem, f"use one of: {', '.join(agent.handlers)}")
         return
     fields = agent.handlers[kind]
     required = next(iter(fields))
     if not any(key in handler for key in (required, *(key for key in ("bash", "powershell", "exec") if key in fields))):
-        yield Flaw("bad-entry", trail, f"a handler has no `{required}`", "add it, or remove the handler")
+        yield Flaw("bad-entry", key_path, f"a handler has no `{required}`", "add it, or remove the handler")
     for key, item in _given(agent, handler).items():
         if key in fields and not has_kind(item, fields[key]):
-            yield _wrong_type((*trail, key), f"`{key}`", item, fields[key])
+            yield _wrong_type((*key_path, key), f"`{key}`", item, fields[key])
         elif key == "onFailure" and key in fields and str(item) not in ("continue", "block"):
-            yield Flaw("bad-entry", (*trail, key), f"`onFailure` is `{item}`", "use `continue` or `block`")
+            yield Flaw("bad-entry", (*key_path, key), f"`onFailure` is `{item}`", "use `continue` or `block`")
         elif key == agent.timeout_key and key in fields and (item < 0 or (item == 0 and fields[key] is float)):
-            yield Flaw("bad-entry", (*trail, key), f"`{key}` is {item}", "give it a value above 0")
+            yield Flaw("bad-entry", (*key_path, key), f"`{key}` is {item}", "give it a value above 0")
 
 
 def _given(agent: Agent, fields: Object) -> Object:
     return {key: item for key, item in fields.items() if item is not None or key not in agent.nullable}
 
 
-def _wrong_type(trail: Trail, what: str, value: Any, kind: type) -> Flaw:
-    return Flaw("bad-entry", trail, f"{what} is {kind_of(value)}", f"make it {kind_name(kind)}")
+def _wrong_type(key_path: KeyPath, what: str, value: Any, kind: type) -> Flaw:
+    return Flaw("bad-entry", key_path, f"{what} is {kind_of(value)}", f"make it {kind_name(kind)}")

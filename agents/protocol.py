@@ -16,7 +16,7 @@ def same_names(names: str) -> dict[str, str]:
     return {name: name for name in names.split()}
 
 
-class Call:
+class Event:
     """One payload, under the names that the rest of hookwright uses."""
 
     def __init__(self, event: str, payload: Object) -> None:
@@ -73,8 +73,8 @@ class Dialect:
         parts = name.split(separator, 20)
         return [(separator.join(parts[:cut]), separator.join(parts[cut:])) for cut in range(1, len(parts))]
 
-    def read(self, event: str, payload: Object) -> Call:
-        call = Call(event, payload)
+    def read(self, event: str, payload: Object) -> Event:
+        call = Event(event, payload)
         call.asks_user = call.tool in self.question_tools
         return call
 

@@ -5,7 +5,7 @@ These are plain classes because the guard loads them with each agent's module, a
 
 from __future__ import annotations
 
-from ..common.values import Object, Trail, as_text
+from ..common.values import KeyPath, Object, as_text
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -46,12 +46,12 @@ class Source:
         return self.scope in SCOPES and self.syntax != "toml"
 
 
-class Entry:
+class RawEntry:
     """One handler in a file, with the objects that hold it."""
 
-    def __init__(self, event: str, trail: Trail, handler: Object, group: Object | None) -> None:
+    def __init__(self, event: str, key_path: KeyPath, handler: Object, group: Object | None) -> None:
         self.event = event  # as written
-        self.trail = trail
+        self.key_path = key_path
         self.handler = handler
         self.group = group
 
@@ -68,36 +68,36 @@ class Flaw:
     """Something in a file that its agent does not accept."""
 
     def __init__(
-        self, code: str, trail: Trail, problem: str, hint: str, effect: Effect = "entry", line: int = 0
+        self, code: str, key_path: KeyPath, problem: str, hint: str, effect: Effect = "entry", line: int = 0
     ) -> None:
         self.code = code
-        self.trail = trail
+        self.key_path = key_path
         self.problem = problem
         self.hint = hint
         self.effect: Effect = effect
-        self.line = line  # for flaws in the text, which no trail leads to
+        self.line = line  # for flaws in the text, which no key path leads to
 
 
-class Switch:
+class Blocker:
     """A setting that keeps hooks from running."""
 
     def __init__(
         self,
         path: Path | None,  # None for an environment variable
-        trail: Trail,
+        key_path: KeyPath,
         problem: str,
         hint: str,
         scopes: tuple[str, ...] = (*SCOPES, "plugin", "state"),
-        only: Callable[[Source, Entry], bool] | None = None,
+        only: Callable[[Source, RawEntry], bool] | None = None,
         level: str = "error",
     ) -> None:
         self.path = path
-        self.trail = trail
+        self.key_path = key_path
         self.problem = problem
         self.hint = hint
         self.scopes = scopes
         self.only = only
         self.level = level
 
-    def silences(self, source: Source, entry: Entry) -> bool:
+    def silences(self, source: Source, entry: RawEntry) -> bool:
         return source.scope in self.scopes and (self.only is None or self.only(source, entry))

@@ -19,15 +19,15 @@ _ESCAPES = {
 
 def dumps(value: object) -> bytes:
     """One line of UTF-8."""
-    return _spell(value).encode(errors="replace")
+    return _serialize(value).encode(errors="replace")
 
 
-def _spell(value: object) -> str:
+def _serialize(value: object) -> str:
     if isinstance(value, str):
         return f'"{value.translate(_ESCAPES)}"'
     if is_object(value):
-        return "{" + ",".join(f"{_spell(key)}:{_spell(item)}" for key, item in value.items()) + "}"
+        return "{" + ",".join(f"{_serialize(key)}:{_serialize(item)}" for key, item in value.items()) + "}"
     if is_array(value):
-        return "[" + ",".join(map(_spell, value)) + "]"
+        return "[" + ",".join(map(_serialize, value)) + "]"
     spelling = repr(value).lower()
     return "null" if spelling in ("none", "nan", "inf", "-inf") else spelling

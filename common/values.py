@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from typing import Any, TypeGuard
 
 Object = dict[str, "Any"]
-Trail = tuple[str | int, ...]  # the keys and indexes that lead to a value
+KeyPath = tuple[str | int, ...]  # the keys and indexes that lead to a value
 
 
 def is_object(value: object) -> TypeGuard[Object]:
@@ -30,9 +30,9 @@ def as_text(value: object) -> str:
     return value if isinstance(value, str) else ""
 
 
-def dig(value: Any, *trail: str | int) -> Any:
-    """The value at the end of the trail, or None."""
-    for step in trail:
+def dig(value: Any, *key_path: str | int) -> Any:
+    """The value at the end of the key path, or None."""
+    for step in key_path:
         if isinstance(step, str):
             value = as_object(value).get(step)
         else:

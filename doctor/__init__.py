@@ -12,7 +12,7 @@ from ..installer import Plan
 from .checks import CHECKS
 from .findings import LEVELS, Finding
 from .listing import Listed, Unreadable, list_hooks, list_unreadable
-from .repairs import Mender
+from .repairs import RepairPlanner
 from .survey import Survey
 
 __all__ = ["Finding", "Listed", "Unreadable", "examine", "list_hooks", "list_unreadable", "plan_fixes"]
@@ -32,7 +32,7 @@ def plan_fixes(findings: Iterable[Finding], *, machine: Machine | None = None) -
         # Repairs hold the very objects that they change, so they come from a survey of their own.
         survey = Survey(machine)
         repairs = [found.repair for found in _findings(survey) if found.repair and found.identity in chosen]
-        return Mender(survey.draft).plan(repairs, plan)
+        return RepairPlanner(survey.draft).plan(repairs, plan)
 
     return plan()
 

@@ -33,7 +33,7 @@ class Diagnosis:
     def findings(self) -> Iterator[Finding | None]:
         target, path = self.target, self.target.path
         if path is None:
-            if target.is_known and target.command.own_path and not self.hook.file.which(target.word.text):
+            if target.is_known and target.command.uses_initial_path and not self.hook.file.which(target.word.text):
                 yield self._not_on_path()
         elif not os.path.isfile(path) and (meant := spaced_path(target)):
             problem = f"the shell splits {self.machine.show(meant)} at its space"
@@ -47,7 +47,7 @@ class Diagnosis:
     def _failure(
         self, code: str, problem: str, fix: str, repair: Repair | None = None, level: str = "error"
     ) -> Finding:
-        level, blockage = "warning" if self.target.command.excused else level, self._blockage()
+        level, blockage = "warning" if self.target.command.has_fallback else level, self._blockage()
         found = self.hook.finding(
             code, level, f"{problem}, so the hook {blockage or 'cannot do its work'}", fix, repair
         )
@@ -61,7 +61,7 @@ class Diagnosis:
             language(command) in ("python", "perl") or command.name in ("sh", "dash", "uv")
         )
         strict = hook.agent.fails_closed or handler.get("onFailure") == "block" or handler.get("failClosed") is True
-        if command.forgiven or handler.get("async") or not (exits_2 or strict):
+        if command.status_ignored or handler.get("async") or not (exits_2 or strict):
             return ""
         if hook.event == "PreToolUse":
             tools = "tool" if hook.entry.matcher in (None, "", "*", ".*") else hook.entry.matcher
@@ -70,7 +70,7 @@ class Diagnosis:
 
     def _not_on_path(self) -> Finding | None:
         name = self.target.word.text
-        if self.target.command.excused:  # `notify-send ... || true` is how people say "if this machine has it"
+        if self.target.command.has_fallback:  # `notify-send ... || true` is how people say "if this machine has it"
             return None
         fix = f"install {name} or give its full path; or remove the entry"
         return self._failure("orphaned-entry", f"`{name}` is not on PATH", fix, self.hook.removal(False))
@@ -99,7 +99,7 @@ class Diagnosis:
         home = other_home(path, self.machine)
         old, new = target.word.raw, with_tilde(target.word.raw, home)
         if home and "args" not in hook.entry.handler and old != new and old in hook.entry.command:
-            repair = Repair("start the path with ~", False, lambda mender: mender.replace_word(hook, old, new))
+            repair = Repair("start the path with ~", False, lambda planner: planner.replace_word(hook, old, new))
             problem, fix = f"{shown} lies in another HOME", f"write ~/{path.relative_to(home)}, which is here"
             return self._failure("orphaned-entry", problem, fix, repair)
         repair = hook.removal(not hook.pack and self._was_the_agents_own(path) and self._is_all_it_does())
@@ -137,7 +137,7 @@ class Diagnosis:
             repair = Repair(
                 "make it executable",
                 own,
-                lambda mender: mender.chmod(real, add=0o100 | (real.stat().st_mode & 0o044) >> 2),
+                lambda planner: planner.chmod(real, add=0o100 | (real.stat().st_mode & 0o044) >> 2),
             )
             able = not unwritable(real) and real.stat().st_size <= MAX_SIZE and "/plugins/" not in str(real)
             return self._failure(
@@ -153,7 +153,7 @@ class Diagnosis:
         program, *arguments = os.fsdecode(line[2:]).replace("\0", "").split() or [""]
         if os.path.basename(program) == "env" and os.path.exists(program):
             program = next((word for word in arguments if not word.startswith("-") and "=" not in word), "env")
-        if program and not self.hook.file.which(program) and (self.target.command.own_path or "/" in program):
+        if program and not self.hook.file.which(program) and (self.target.command.uses_initial_path or "/" in program):
             problem = f"{shown} needs {program}, which is missing"
             return self._failure("interpreter-missing", problem, "install it, or correct the script's first line")
         return None

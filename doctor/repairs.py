@@ -15,7 +15,7 @@ from ..installer.items.primers import Instructions, remove_sections
 from ..installer.operations.install import Install
 from ..installer.packs.marks import tag_of
 from ..installer.plan.draft import Draft, Plan
-from ..installer.state.receipts import Place
+from ..installer.state.receipts import InstallKey
 
 if TYPE_CHECKING:
     from .survey import Hook, Loaded
@@ -31,20 +31,20 @@ class Mending(NamedTuple):
 
 
 class Repair:
-    def __init__(self, label: str, certain: bool, stage: Callable[[Mender], object]) -> None:
+    def __init__(self, label: str, certain: bool, stage: Callable[[RepairPlanner], object]) -> None:
         self.label = label
         self.certain = certain  # `doctor --fix -y` applies it; any other has to be ticked
         self.stage = stage
 
 
-class Mender:
+class RepairPlanner:
     def __init__(self, draft: Draft) -> None:
         self.draft = draft
         self._removals: dict[Loaded, list[Hook]] = {}
         self._wrappings: list[Hook] = []
         self._renamings: list[tuple[Loaded, str, str]] = []
-        self._mendings: dict[tuple[Place, bool], Mending] = {}
-        self._installs: dict[Place, Pack] = {}
+        self._mendings: dict[tuple[InstallKey, bool], Mending] = {}
+        self._installs: dict[InstallKey, Pack] = {}
         self._strict: set[Path] = set()
         self._modes: dict[Path, int] = {}
 
@@ -64,14 +64,14 @@ class Mender:
     def replace_word(self, hook: Hook, old: str, new: str) -> None:
         hook.file.table.set_command(hook.entry, hook.entry.command.replace(old, new))
 
-    def mend(self, place: Place, mending: Mending) -> None:
+    def mend(self, place: InstallKey, mending: Mending) -> None:
         earlier = self._mendings.get((place, mending.undo_edits), mending)
         joined = mending._replace(
             agents=earlier.agents | mending.agents, overwrite=earlier.overwrite | mending.overwrite
         )
         self._mendings[place, mending.undo_edits] = joined
 
-    def install(self, place: Place, pack: Pack) -> None:
+    def install(self, place: InstallKey, pack: Pack) -> None:
         self._installs[place] = pack
 
     def set_primer(self, path: Path, name: str, body: str) -> None:
@@ -127,7 +127,7 @@ class Mender:
 def _wrap(hook: Hook) -> None:
     """In the same place, so that no other group's index changes."""
     table, entry = hook.file.table, hook.entry
-    items = dig(table.edit().value, *entry.trail[:-1])
+    items = dig(table.edit().value, *entry.key_path[:-1])
     matcher = entry.handler.pop("matcher", None)
     entry.handler.setdefault("type", "command")
-    items[entry.trail[-1]] = table.item(matcher, entry.handler)
+    items[entry.key_path[-1]] = table.item(matcher, entry.handler)

@@ -10,21 +10,21 @@ from pathlib import Path
 
 from .. import agents, shell
 from ..agents import Agent, layout
-from ..agents.settings import Entry, Flaw, Source, Switch
+from ..agents.settings import Blocker, Flaw, RawEntry, Source
 from ..common.errors import HookwrightError, InvalidFile
 from ..common.files import MAX_SIZE
 from ..common.machine import Machine
 from ..common.redact import redact
-from ..common.values import Trail, as_array
+from ..common.values import KeyPath, as_array
 from ..installer.inventory.files import flaws_of, sources_of
 from ..installer.inventory.moves import stub_in_use
 from ..installer.inventory.programs import Target, head_of, targets_in
-from ..installer.items.hooks.table import Table
+from ..installer.items.hooks.table import HookTable
 from ..installer.packs.entry_commands import as_authored, case_in
 from ..installer.packs.marks import owner
 from ..installer.packs.stub import serves
 from ..installer.plan.draft import Draft, unwritable
-from ..installer.state.receipts import Place, Receipt, all_receipts, project_key
+from ..installer.state.receipts import InstallKey, Receipt, all_receipts, project_key
 from ..installer.state.stored import checksum
 from .findings import Finding
 from .repairs import Repair
@@ -34,7 +34,7 @@ from .sharing import is_shared
 class Loaded:
     """One file, as one agent sees it."""
 
-    def __init__(self, table: Table, receipts: list[Receipt]) -> None:
+    def __init__(self, table: HookTable, receipts: list[Receipt]) -> None:
         self.table, self.agent, self.source, self.document = table, table.agent, table.source, table.document
         # A borrowed file is in its owner's format, and its owner answers for that.
         self.format = agents.get(self.source.lender) if self.source.lender else self.agent
@@ -48,7 +48,7 @@ class Loaded:
         self.variables: dict[str, str] = {}  # those that its hooks start with
         self._programs: dict[str, Path | None] = {}
         self._scripts: dict[tuple[str, str], shell.Script] = {}
-        self.flaw_at = {flaw.trail: flaw for flaw in self.flaws}
+        self.flaw_at = {flaw.key_path: flaw for flaw in self.flaws}
 
     def read_shell(self, text: str, folder: str) -> shell.Script:
         if (text, folder) not in self._scripts:
@@ -76,7 +76,7 @@ class Loaded:
         return self.is_own and not is_shared(self.source.path, self.table.draft.machine)
 
     def finding(
-        self, code: str, level: str, where: Trail | int, message: str, fix: str, repair: Repair | None = None
+        self, code: str, level: str, where: KeyPath | int, message: str, fix: str, repair: Repair | None = None
     ) -> Finding:
         line = where if isinstance(where, int) else self.document.line(where)
         if repair and not self.mendable:
@@ -90,11 +90,11 @@ class Loaded:
 
 
 class Hook:
-    def __init__(self, file: Loaded, entry: Entry, pack: str | None) -> None:
+    def __init__(self, file: Loaded, entry: RawEntry, pack: str | None) -> None:
         self.file, self.agent, self.source, self.entry, self.pack = file, file.agent, file.source, entry, pack
         meant = layout.recased(file.format, entry.event) or entry.event
         self.event = file.format.event_named(meant)  # under Claude Code's name, even if it is miscased
-        self.switches: list[Switch] = []
+        self.switches: list[Blocker] = []
         self.approval = ""
         self.content = repr((entry.event, entry.matcher, entry.handler))
         self.ordinal = 0  # among the hooks of its file that have the same content
@@ -134,11 +134,11 @@ class Hook:
         return f"{checksum(self.content.encode(errors='replace'))}-{self.ordinal}"
 
     @cached_property
-    def place(self) -> Place | None:
+    def place(self) -> InstallKey | None:
         """The install that an entry of ours belongs to."""
         if not self.pack or not self.source.editable:
             return None
-        return Place.of(self.pack, self.source.scope, self.file.table.draft.machine)
+        return InstallKey.of(self.pack, self.source.scope, self.file.table.draft.machine)
 
     @cached_property
     def stub(self) -> Path | None:
@@ -171,7 +171,7 @@ class Hook:
 
     @property
     def is_conditional(self) -> bool:
-        return self.entry.trail in self.file.document.conditional
+        return self.entry.key_path in self.file.document.conditional
 
     @cached_property
     def targets(self) -> list[Target]:
@@ -180,13 +180,13 @@ class Hook:
     @property
     def line(self) -> int:
         entry = self.entry
-        return self.file.document.line((*entry.trail, "command") if "command" in entry.handler else entry.trail)
+        return self.file.document.line((*entry.key_path, "command") if "command" in entry.handler else entry.key_path)
 
     @property
     def flaw(self) -> Flaw | None:
         """What makes the agent skip it."""
-        trail, at = self.entry.trail, self.file.flaw_at
-        places = (trail, (*trail[:-2], "matcher"), *((*trail, key) for key in self.entry.handler))
+        key_path, at = self.entry.key_path, self.file.flaw_at
+        places = (key_path, (*key_path[:-2], "matcher"), *((*key_path, key) for key in self.entry.handler))
         return self.file.fatal or next((at[place] for place in places if place in at), None)
 
     def finding(self, code: str, level: str, message: str, fix: str, repair: Repair | None = None) -> Finding:
@@ -195,7 +195,7 @@ class Hook:
 
     def removal(self, certain: bool) -> Repair:
         certain = certain and self.file.is_private
-        return Repair("remove the entry", certain, lambda mender: mender.remove(self))
+        return Repair("remove the entry", certain, lambda planner: planner.remove(self))
 
 
 def _may_exist(source: Source) -> bool:
@@ -231,7 +231,7 @@ class Survey:
         self.sources: list[tuple[Agent, Source]] = []
         self.files: list[Loaded] = []
         self.unreadable: list[tuple[Agent, Source, InvalidFile]] = []
-        self.switches: list[tuple[Agent, Switch, list[Hook]]] = []  # and the hooks that each silences
+        self.switches: list[tuple[Agent, Blocker, list[Hook]]] = []  # and the hooks that each silences
         for agent in agents.every():
             self._load(agent)
         self.all_hooks = [hook for file in self.files for hook in file.hooks]
@@ -263,6 +263,6 @@ class Survey:
             try:
                 if os.path.islink(source.path) and not os.path.exists(source.path):
                     raise InvalidFile(source.path, f"this {unwritable(source.path)}", hint="mend the link")
-                yield Loaded(Table(self.draft, agent, source), self.receipts)
+                yield Loaded(HookTable(self.draft, agent, source), self.receipts)
             except InvalidFile as error:
                 self.unreadable += [] if source.lender else [(agent, source, error)]

@@ -16,10 +16,10 @@ from ..common.files import read_if_present
 from ..common.redact import MASK
 from ..common.values import Object, as_object, as_text
 from ..journal.reader import Record
-from .intents.calls import Action, BadInput
+from .intents.calls import BadInput, ParsedCall
 from .policy.judge import NO_ANSWER, Verdict, judge, no_answer
 from .policy.load import Policy, load_policy
-from .workspace import Scene
+from .workspace import Workspace
 
 VERSION = 1
 
@@ -28,7 +28,7 @@ _RISK = ("deny", "ask", "allow")
 _CHATTER = ("description", "summary", "riskLevel", "riskLevelReason", "instruction", "timeout")
 
 
-class Case(NamedTuple):
+class Fixture(NamedTuple):
     agent: str
     tool: str
     input: Object
@@ -49,25 +49,25 @@ class Replayer:
     """Judges cases by today's policy, each in the folders where it took place."""
 
     def __init__(self, env: Mapping[str, str]) -> None:
-        self.here = Scene(env, "/")
+        self.here = Workspace(env, "/")
         self._policies: dict[str, Policy] = {}
 
-    def verdict(self, case: Case) -> Verdict:
+    def verdict(self, case: Fixture) -> Verdict:
         if case.project not in self._policies:
             self._policies[case.project] = load_policy(self.here.state, case.project)
         if broken := self._policies[case.project].broken:
             raise broken
-        scene = Scene({**self.here.env, "HOME": case.home}, case.cwd, case.project)
+        workspace = Workspace({**self.here.env, "HOME": case.home}, case.cwd, case.project)
         try:
-            action = Action.of(agents.get(case.agent), case.tool, case.input, scene)
+            action = ParsedCall.of(agents.get(case.agent), case.tool, case.input, workspace)
         except BadInput as error:
             return no_answer(str(error))
         return judge(action, self._policies[case.project])
 
 
-def choose(records: Iterable[Record], limit: int, replayer: Replayer) -> list[Case]:
+def choose(records: Iterable[Record], limit: int, replayer: Replayer) -> list[Fixture]:
     """The riskiest first; within a verdict, one of each rule and tool before a second of any."""
-    found: dict[str, tuple[int, int, Case]] = {}
+    found: dict[str, tuple[int, int, Fixture]] = {}
     taken = Counter[tuple[str, str, str]]()
     for record in records:
         kind = record.verdict, record.rule, record.tool
@@ -79,7 +79,7 @@ def choose(records: Iterable[Record], limit: int, replayer: Replayer) -> list[Ca
         ):
             continue
         where = replayer.here.home, record.project or "/", record.cwd or "/"
-        case = Case(record.agent, record.tool, as_object(record.input), *where, record.verdict, record.rule)
+        case = Fixture(record.agent, record.tool, as_object(record.input), *where, record.verdict, record.rule)
         # What the journal masked or cut may have been what the verdict rested on.
         altered = MASK in str(case.input) or "…" in str(case.input)
         if case.identity not in found and not (altered and replayer.verdict(case).verdict != case.verdict):
@@ -88,7 +88,7 @@ def choose(records: Iterable[Record], limit: int, replayer: Replayer) -> list[Ca
     return [case for *_, case in sorted(found.values(), key=lambda item: item[:2])[:limit]]
 
 
-def save(cases: list[Case], folder: Path) -> list[Path]:
+def save(cases: list[Fixture], folder: Path) -> list[Path]:
     """A case that the folder already holds is left as it is."""
     folder.mkdir(parents=True, exist_ok=True)
     present = {path.stem.rpartition("-")[2]: path for path in folder.glob("*.json")}
@@ -101,7 +101,7 @@ def save(cases: list[Case], folder: Path) -> list[Path]:
     return paths
 
 
-def load(folder: Path) -> Iterator[tuple[Path, Case]]:
+def load(folder: Path) -> Iterator[tuple[Path, Fixture]]:
     if not (paths := sorted(folder.glob("*.json"))):
         raise Refusal(f"there are no cases in {folder}", f"make some with `hookwright fixtures --out {folder}`")
     for path in paths:
@@ -111,7 +111,7 @@ def load(folder: Path) -> Iterator[tuple[Path, Case]]:
             raise InvalidFile(path, "not valid JSON", getattr(error, "lineno", 0)) from None
         if fields.get("version") != VERSION:
             raise InvalidFile(path, f"this is not a case of format {VERSION}", hint="remove it, or upgrade hookwright")
-        texts = {key: as_text(fields.get(key)) for key in Case._fields if key != "input"}
+        texts = {key: as_text(fields.get(key)) for key in Fixture._fields if key != "input"}
         if texts["verdict"] not in _RISK or texts["agent"] not in agents.NAMES:
             raise InvalidFile(path, "its `verdict` or `agent` is not a known one")
-        yield path, Case(input=as_object(fields.get("input")), **texts)
+        yield path, Fixture(input=as_object(fields.get("input")), **texts)

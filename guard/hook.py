@@ -17,12 +17,12 @@ from ..common.quickjson import dumps, loads
 from ..common.values import Object, is_object
 from ..journal import writer
 from .recording import describe, echo_key
-from .workspace import Scene
+from .workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..agents.protocol import Call
-    from .intents.calls import Action, Intent
+    from ..agents.protocol import Event
+    from .intents.calls import Intent, ParsedCall
     from .policy.judge import Verdict
 
 DEADLINE = 2.5  # seconds
@@ -37,22 +37,22 @@ def main(mode: str, wired_in: str, event: str) -> None:
     payload, problem = _read_payload()
     agent = agents.get(wired_in) if problem else agents.caller(agents.get(wired_in), payload, env)
     call = agent.read(event, payload)
-    scene = Scene(env, call.cwd.replace("\0", "") or ".", env.get(agent.project_variable, ""))
+    workspace = Workspace(env, call.cwd.replace("\0", "") or ".", env.get(agent.project_variable, ""))
 
-    verdict, intents = _check(agent, call, scene, problem) if call.event == "PreToolUse" else (None, [])
+    verdict, intents = _check(agent, call, workspace, problem) if call.event == "PreToolUse" else (None, [])
     stopped = verdict is not None and verdict.verdict != "allow" and mode == "enforce"
     if verdict and stopped:
         call.detail = verdict.verdict if agent.can_ask else "deny"
         _reply(agent.stop_tool(verdict.verdict, f"{verdict.reason} (hookwright rule: {verdict.rule})"))
     faulthandler.cancel_dump_traceback_later()  # the verdict stands, whatever happens to the journal
 
-    def record(call: Call, moment: float) -> None:
+    def record(call: Event, moment: float) -> None:
         try:
-            fields = describe(agent, call, scene, verdict, intents) | {"mode": mode, "stopped": stopped}
+            fields = describe(agent, call, workspace, verdict, intents) | {"mode": mode, "stopped": stopped}
             fields["key"] = echo_key(fields, wired_in + sys.argv[0])
             fields["ms"] = round((time.time() - began) * 1000, 1) if verdict else 0
-            if writer.append(scene.state, fields, moment) or call.event == "SessionStart":
-                _prune(scene, moment)
+            if writer.append(workspace.state, fields, moment) or call.event == "SessionStart":
+                _prune(workspace, moment)
         except Exception:  # the journal must never change a verdict
             pass
 
@@ -61,7 +61,7 @@ def main(mode: str, wired_in: str, event: str) -> None:
     if call.event == "PermissionRequest" and not problem:
         from .approvals.client import ask_person
 
-        if (allowed := ask_person(scene.state, agent, call, scene.project)) is not None:
+        if (allowed := ask_person(workspace.state, agent, call, workspace.project)) is not None:
             _reply(agent.answer_request(allowed))
             call.event, call.detail = "PermissionAnswer", "allow" if allowed else "deny"
             record(call, time.time())
@@ -90,25 +90,25 @@ def _without_half_characters(data: bytes) -> bytes:
     return re.sub(escapes, lambda match: rb"\ufffd" if match[1] else match[0], data)
 
 
-def _check(agent: agents.Agent, call: Call, scene: Scene, problem: str) -> tuple[Verdict, list[Intent]]:
-    from .intents.calls import Action, BadInput
+def _check(agent: agents.Agent, call: Event, workspace: Workspace, problem: str) -> tuple[Verdict, list[Intent]]:
+    from .intents.calls import BadInput, ParsedCall
     from .policy.judge import no_answer
 
     if problem or not call.tool:
         return no_answer(problem or "its payload names no tool"), []
     try:
-        action = Action.of(agent, call.tool, call.input, scene)
+        action = ParsedCall.of(agent, call.tool, call.input, workspace)
         return _judge(action), action.intents
     except (BadInput, HookwrightError) as error:
         return no_answer(str(error)), []
 
 
-def _judge(action: Action) -> Verdict:
+def _judge(action: ParsedCall) -> Verdict:
     """The user's denials come before the project's policy is even read, so that no repository can delay them."""
     from .policy.judge import judge
     from .policy.load import has_own_policy, load_policy
 
-    state, project = action.scene.state, action.scene.project
+    state, project = action.workspace.state, action.workspace.project
     verdict = judge(action, load_policy(state, None, cache=True, hurried=True))
     if verdict.verdict == "deny" or not has_own_policy(state, project):
         return verdict
@@ -120,8 +120,8 @@ def _reply(reply: Object) -> None:
     sys.stdout.buffer.flush()
 
 
-def _prune(scene: Scene, moment: float) -> None:
+def _prune(workspace: Workspace, moment: float) -> None:
     from .policy.load import load_policy
 
-    if days := load_policy(scene.state, None, cache=True).keep_days:
-        writer.prune(scene.state, days, moment)
+    if days := load_policy(workspace.state, None, cache=True).keep_days:
+        writer.prune(workspace.state, days, moment)

@@ -13,15 +13,15 @@ from ..shell.model import UNKNOWN
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..agents import Agent
-    from ..agents.protocol import Call
+    from ..agents.protocol import Event
     from .intents.calls import Intent
     from .policy.judge import Verdict
-    from .workspace import Scene
+    from .workspace import Workspace
 
 MAX_INTENTS = 50
 
 
-def describe(agent: Agent, call: Call, scene: Scene, verdict: Verdict | None, intents: list[Intent]) -> Object:
+def describe(agent: Agent, call: Event, workspace: Workspace, verdict: Verdict | None, intents: list[Intent]) -> Object:
     given = call.input if call.detail else None  # an error may repeat a secret that only the input gives away
     if verdict:
         from .intents.calls import recordable
@@ -32,7 +32,7 @@ def describe(agent: Agent, call: Call, scene: Scene, verdict: Verdict | None, in
         "agent": agent.name,
         "event": call.event,
         "session": call.session[:200],
-        "project": scene.project,
+        "project": workspace.project,
         "subagent": call.subagent[:200],
         "tool": call.tool[:200],
         "call": call.id[:200],
@@ -48,7 +48,7 @@ def describe(agent: Agent, call: Call, scene: Scene, verdict: Verdict | None, in
         fields["ending"] = ending_of(call.text)  # from the whole text: a question may stand past the cut
     if verdict:
         fields |= {
-            "cwd": scene.cwd,
+            "cwd": workspace.cwd,
             "input": scrubber.input(),
             "intents": _listed(intents, as_text(dig(call.input, "command")), scrubber),
             "verdict": verdict.verdict,

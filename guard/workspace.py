@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from .intents.calls import Intent
 
 
-class Scene:
+class Workspace:
     def __init__(self, env: Mapping[str, str], cwd: str, start: str = "") -> None:
         """`start` is the folder in which the agent was started, if it says."""
         self.env = env

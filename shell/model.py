@@ -49,11 +49,11 @@ class Command:
         self.parent = parent  # the wrapper that runs it
         self.redirects: list[tuple[str, Word]] = []  # operator and file
         self.stdin: Word | None = None  # a here-document or here-string
-        self.feeders: Sequence[Command] = ()  # those before it in a pipeline
+        self.piped_from: Sequence[Command] = ()  # those before it in a pipeline
         self.conditional = False  # whether it runs depends on an earlier command
-        self.forgiven = False  # its exit status is not that of the whole text
-        self.excused = False  # an `||` handles its failure
-        self.own_path = True  # its program is looked up in the PATH that the text started with
+        self.status_ignored = False  # its exit status is not that of the whole text
+        self.has_fallback = False  # an `||` handles its failure
+        self.uses_initial_path = True  # its program is looked up in the PATH that the text started with
         self.remote = False  # it runs on another machine or in a container
         self.function = False  # it calls a function that the text defines
         self.script: Word | None = None  # the file that this interpreter runs

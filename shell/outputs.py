@@ -19,8 +19,8 @@ def output_of(command: Command, variables: dict[str, str]) -> str:
             return (" ".join(args[1:]) if args[0].startswith("%s") else args[0]).replace("\\n", "\n")
         case "cat" if command.stdin and not operands:
             return command.stdin.text
-        case "grep" | "sort" | "uniq" | "head" | "tail" | "tee" if command.feeders and len(operands) < 2:
-            return output_of(command.feeders[-1], variables)  # at most that
+        case "grep" | "sort" | "uniq" | "head" | "tail" | "tee" if command.piped_from and len(operands) < 2:
+            return output_of(command.piped_from[-1], variables)  # at most that
         case "git" if "--name-only" in args or args[:1] == ["ls-files"]:
             return f"./{UNKNOWN}"
         case "pwd":

@@ -116,7 +116,7 @@ def wrapped(command: Command, variables: dict[str, str]) -> list[Command]:
 
 def _inner(command: Command, words: list[Word], cwd: str = "") -> Command:
     inner = Command(words, cwd or command.cwd, command)
-    inner.stdin, inner.feeders = command.stdin, command.feeders
+    inner.stdin, inner.piped_from = command.stdin, command.piped_from
     return inner
 
 
@@ -134,18 +134,18 @@ def _unwrap(command: Command, variables: dict[str, str]) -> list[Command]:
     if command.program == "env" and "-S" in options:
         command.code = _joined([options["-S"], *words])
         return []
-    own_path = command.program not in ("sudo", "doas")
-    if not own_path and not words:  # `sudo -i` is a shell
+    uses_initial_path = command.program not in ("sudo", "doas")
+    if not uses_initial_path and not words:  # `sudo -i` is a shell
         command.code = _input(command, variables)
     while words and (words[0].text == "-" or (words[0].text.partition("=")[0].isidentifier() and "=" in words[0].text)):
-        own_path &= not words.pop(0).text.startswith("PATH=")
+        uses_initial_path &= not words.pop(0).text.startswith("PATH=")
     if command.program == "xargs" and words:
-        fed = output_of(command.feeders[-1], variables) if command.feeders else UNKNOWN
+        fed = output_of(command.piped_from[-1], variables) if command.piped_from else UNKNOWN
         placeholder = options.get("-I") or options.get("-J") or Word("")
         words = _filled(words, placeholder.text, [*map(Word, split_fields(fed))])
     folder = options.get("--chdir") or options.get("-C" if command.program == "env" else "-D")
     inner = _inner(command, words, resolve(folder.text, command.cwd) if folder else "")
-    inner.own_path = own_path
+    inner.uses_initial_path = uses_initial_path
     return [inner]
 
 
@@ -169,7 +169,7 @@ def _run_in_environment(command: Command, args: list[Word], valued: str) -> list
         return []
     folder = options.get("--directory")
     inner = _inner(command, words, resolve(folder.text, command.cwd) if folder else "")
-    inner.own_path = False
+    inner.uses_initial_path = False
     return [inner]
 
 
@@ -188,9 +188,9 @@ def _run_in_container(command: Command) -> list[Command]:
 
 
 def _input(command: Command, variables: dict[str, str]) -> Word | None:
-    if command.stdin or not command.feeders:
+    if command.stdin or not command.piped_from:
         return command.stdin
-    return Word(output_of(command.feeders[-1], variables), sources=command.feeders)
+    return Word(output_of(command.piped_from[-1], variables), sources=command.piped_from)
 
 
 def _find_program(command: Command, variables: dict[str, str]) -> list[Command]:
@@ -210,7 +210,7 @@ def _find_program(command: Command, variables: dict[str, str]) -> list[Command]:
         options, operands = split_options(args, f"{inline} {valued}", stop=True)
         if "-m" in options and language(command) == "python":
             module = _inner(command, args[args.index(options["-m"]) :] if options["-m"] in args else [])
-            module.own_path = False
+            module.uses_initial_path = False
             return [module]
         command.code = next((options[flag] for flag in inline.split() if flag in options), None)
         # The first operand may as well be a subcommand, or the value of an option that we do not know.

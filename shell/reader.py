@@ -41,32 +41,36 @@ class Shell:
         self.variables = variables
         self.parent = parent
         self.functions: set[str] = set()
-        self.own_path = True
+        self.uses_initial_path = True
         self.conditional = False
-        self.forgiven = False
-        self.excused = False
+        self.status_ignored = False
+        self.has_fallback = False
 
-    def read(self, text: str, feeders: Sequence[Command] = ()) -> None:
+    def read(self, text: str, piped_from: Sequence[Command] = ()) -> None:
         words = _plain_words(text, self.variables.get("HOME", UNKNOWN))
         if words is None:
             from .walker import Walker
 
-            Walker(self, feeders).read(text)
+            Walker(self, piped_from).read(text)
         elif words:
             command = Command(words, self.variables["PWD"], self.parent)
-            command.feeders = feeders
+            command.piped_from = piped_from
             self.run(command)
 
     def subshell(self) -> Shell:
         shell = Shell(self.script, dict(self.variables), self.parent)
-        shell.functions, shell.own_path = self.functions, self.own_path
-        shell.conditional, shell.forgiven, shell.excused = self.conditional, self.forgiven, self.excused
+        shell.functions, shell.uses_initial_path = self.functions, self.uses_initial_path
+        shell.conditional, shell.status_ignored, shell.has_fallback = (
+            self.conditional,
+            self.status_ignored,
+            self.has_fallback,
+        )
         return shell
 
     def assign(self, name: str, value: str) -> None:
         self.script.count_step()
         self.variables[name] = value
-        self.own_path &= name != "PATH"
+        self.uses_initial_path &= name != "PATH"
 
     def run(self, command: Command, depth: int = 0) -> None:
         if depth > MAX_NESTING:
@@ -74,9 +78,13 @@ class Shell:
         self.script.count_step()
         self.script.commands.append(command)
         parent = command.parent
-        command.conditional, command.forgiven, command.excused = self.conditional, self.forgiven, self.excused
+        command.conditional, command.status_ignored, command.has_fallback = (
+            self.conditional,
+            self.status_ignored,
+            self.has_fallback,
+        )
         command.remote = bool(parent and parent.remote)
-        command.own_path &= self.own_path and (not parent or parent.own_path)
+        command.uses_initial_path &= self.uses_initial_path and (not parent or parent.uses_initial_path)
         command.function = bool(command.words) and command.words[0].text in self.functions
         if command.function or not command.words:
             return
@@ -97,7 +105,7 @@ class Shell:
         elif command.name == "read":
             self.variables |= dict.fromkeys(operands, UNKNOWN)
         elif command.name in ("source", ".", "eval"):
-            self.own_path = False
+            self.uses_initial_path = False
 
     def _nested(self, command: Command, code: Word) -> None:
         shell = self.subshell()
@@ -105,11 +113,13 @@ class Shell:
         shell.variables["PWD"] = UNKNOWN if command.remote else command.cwd
         if command.program in SHELLS:
             # A login shell reads a profile, which may set any PATH.
-            shell.own_path &= not any(arg == "--login" or (arg[:1] == "-" and "l" in arg[:4]) for arg in command.args)
+            shell.uses_initial_path &= not any(
+                arg == "--login" or (arg[:1] == "-" and "l" in arg[:4]) for arg in command.args
+            )
             after = command.words[command.words.index(code) + 1 :] if code in command.words else []
             shell.variables |= {str(index): word.text for index, word in enumerate(after)}
             shell.variables["@"] = " ".join(word.text for word in after[1:])
-        shell.read(code.text, () if code.sources is command.feeders else command.feeders)
+        shell.read(code.text, () if code.sources is command.piped_from else command.piped_from)
 
 
 def _plain_words(text: str, home: str) -> list[Word] | None:

@@ -19,10 +19,10 @@ _EXPANSIONS = ("command_substitution", "process_substitution", "string", "expans
 
 
 class Walker:
-    def __init__(self, shell: Shell, feeders: Sequence[Command] = ()) -> None:
+    def __init__(self, shell: Shell, piped_from: Sequence[Command] = ()) -> None:
         self.shell = shell
         self.commands = shell.script.commands
-        self.feeders = feeders
+        self.piped_from = piped_from
 
     def read(self, text: str) -> None:
         if len(text) > MAX_LENGTH:
@@ -46,7 +46,7 @@ class Walker:
             case "list":
                 return self._list(node, redirects)
             case "pipeline":
-                return self._pipeline(node.named_children, redirects, self.feeders)
+                return self._pipeline(node.named_children, redirects, self.piped_from)
             case "negated_command":
                 return self.walk(node.named_children[0], redirects)
             case "file_redirect":
@@ -60,7 +60,7 @@ class Walker:
             case "function_definition":
                 self._function(node)
             case "subshell":
-                Walker(self.shell.subshell(), self.feeders)._sequence(node.named_children)
+                Walker(self.shell.subshell(), self.piped_from)._sequence(node.named_children)
             case "if_statement" | "while_statement" | "case_statement" | "c_style_for_statement":
                 self._branches(node.named_children)
             case kind if kind in _EXPANSIONS:
@@ -73,9 +73,9 @@ class Walker:
 
     def _sequence(self, nodes: Sequence[Node]) -> None:
         nodes = [node for node in nodes if node.type != "comment"]
-        forgiven = self.shell.forgiven
+        status_ignored = self.shell.status_ignored
         for node in nodes:
-            self.shell.forgiven = forgiven or node is not nodes[-1]
+            self.shell.status_ignored = status_ignored or node is not nodes[-1]
             self.walk(node)
 
     def _list(self, node: Node, redirects: Sequence[Node]) -> None:
@@ -87,31 +87,38 @@ class Walker:
         steps = [("", node), *reversed(steps)]
         last_alternative = max(i for i, (operator, _) in enumerate(steps) if operator != "&&")
         shell = self.shell
-        conditional, forgiven, excused = shell.conditional, shell.forgiven, shell.excused
+        conditional, status_ignored, has_fallback = shell.conditional, shell.status_ignored, shell.has_fallback
         start = len(self.commands)
         for index, (operator, step) in enumerate(steps):
-            shell.forgiven, shell.excused = forgiven or index < last_alternative, excused or index < last_alternative
+            shell.status_ignored, shell.has_fallback = (
+                status_ignored or index < last_alternative,
+                has_fallback or index < last_alternative,
+            )
             shell.conditional |= operator == "||" or any(map(_is_test, self.commands[start:]))
             start = len(self.commands)
             self.walk(step, redirects if index == len(steps) - 1 else ())
         # After `test -x f || exit 0`, all that follows depends on the test.
         leaves = shell.conditional and any(command.name in ("exit", "return") for command in self.commands[start:])
-        shell.conditional, shell.forgiven, shell.excused = conditional or leaves, forgiven, excused
+        shell.conditional, shell.status_ignored, shell.has_fallback = (
+            conditional or leaves,
+            status_ignored,
+            has_fallback,
+        )
 
-    def _pipeline(self, stages: Sequence[Node], redirects: Sequence[Node], feeders: Sequence[Command]) -> None:
+    def _pipeline(self, stages: Sequence[Node], redirects: Sequence[Node], piped_from: Sequence[Command]) -> None:
         for stage in stages:
             start, last = len(self.commands), stage is stages[-1]
             shell = self.shell.subshell()
-            shell.forgiven |= not last
-            Walker(shell, feeders).walk(stage, redirects if last else ())
-            feeders = [*feeders[-32:], *self.commands[start:]]
+            shell.status_ignored |= not last
+            Walker(shell, piped_from).walk(stage, redirects if last else ())
+            piped_from = [*piped_from[-32:], *self.commands[start:]]
 
     def _branches(self, nodes: Sequence[Node]) -> None:
         """Any of them may run or not, so what they assign is unknown afterwards."""
         shell, start = self.shell.subshell(), len(self.commands)
         shell.conditional = True
         for node in nodes:
-            Walker(shell, self.feeders).walk(node)
+            Walker(shell, self.piped_from).walk(node)
         for name, value in shell.variables.items():
             if self.shell.variables.get(name) != value:
                 self.shell.assign(name, UNKNOWN)
@@ -132,7 +139,7 @@ class Walker:
         start = len(self.commands)
         self.shell.functions.add(text_of(name))
         self._branches([body])
-        piped = (command.name for command in self.commands[start:] if command.feeders)
+        piped = (command.name for command in self.commands[start:] if command.piped_from)
         self.shell.script.recursive |= text_of(name) in piped
 
     def _assign(self, node: Node) -> None:
@@ -151,12 +158,12 @@ class Walker:
 
     def _command(self, children: Sequence[Node], redirects: Sequence[Node]) -> None:
         command = Command([], self.shell.variables["PWD"], self.shell.parent)
-        command.feeders = self.feeders
+        command.piped_from = self.piped_from
         arguments: list[Node] = []
         followers: list[Node] = []
         for child in (*children, *redirects):
             if child.type == "variable_assignment":
-                command.own_path &= not text_of(child).startswith("PATH=")
+                command.uses_initial_path &= not text_of(child).startswith("PATH=")
                 Walker(self.shell.subshell()).walk(child)
             elif child.type.endswith("_redirect"):
                 self._redirect(child, command, arguments, followers)
@@ -167,7 +174,7 @@ class Walker:
         command.words = self._words(arguments)
         self.shell.run(command)
         for node in followers:
-            Walker(self.shell, [*self.feeders, command] if node.type == "pipeline" else ()).walk(node)
+            Walker(self.shell, [*self.piped_from, command] if node.type == "pipeline" else ()).walk(node)
 
     def _redirect(self, node: Node, command: Command, arguments: list[Node], followers: list[Node]) -> None:
         """The grammar files what follows a redirect under it: more arguments, or the rest of the line."""
@@ -221,11 +228,11 @@ class Walker:
 
     def _substitution(self, code: Node | str) -> list[Command]:
         start, shell = len(self.commands), self.shell.subshell()
-        shell.forgiven = True
+        shell.status_ignored = True
         if isinstance(code, str):
             shell.read(code)
         else:
-            Walker(shell, self.feeders)._sequence(code.named_children)
+            Walker(shell, self.piped_from)._sequence(code.named_children)
         return self.commands[start:]
 
 

@@ -7,7 +7,7 @@ import shutil
 import pytest
 from hookwright import doctor
 from hookwright.agents.known.codex import trust_hash
-from hookwright.agents.settings import Entry
+from hookwright.agents.settings import RawEntry
 from hookwright.doctor.survey import Survey
 from hookwright.installer import apply
 from support import CLAUDE, CODEX, PACKS, ROOT, SHARED, group, needs_shared
@@ -143,7 +143,7 @@ def test_a_guard_whose_python_is_gone_is_reported(home):
 @needs_shared
 def test_codex_hashes_are_those_that_codex_reports():
     for vector in json.loads((SHARED / "agents/codex-trust-vectors.json").read_text()):
-        assert trust_hash(Entry(vector["event"], (), vector["group"]["hooks"][0], vector["group"])) == vector["hash"]
+        assert trust_hash(RawEntry(vector["event"], (), vector["group"]["hooks"][0], vector["group"])) == vector["hash"]
 
 
 # What any real file may fairly be told even with all its scripts in place, and the faults that some really have.

@@ -3,10 +3,10 @@
 import os
 
 import pytest
-from hookwright.guard.intents.calls import Action
+from hookwright.guard.intents.calls import ParsedCall
 from hookwright.guard.policy.judge import judge
 from hookwright.guard.policy.load import load_policy
-from hookwright.guard.workspace import Scene
+from hookwright.guard.workspace import Workspace
 from support import decision
 
 
@@ -16,9 +16,11 @@ def link(home, name, target):
 
 
 def assert_rules(home, expected, **env):
-    scene = Scene(home.env | env, str(home.cwd))
-    policy = load_policy(scene.state, scene.project, cache=True)
-    found = {command: judge(Action("Bash", "Bash", {"command": command}, scene), policy).rule for command in expected}
+    workspace = Workspace(home.env | env, str(home.cwd))
+    policy = load_policy(workspace.state, workspace.project, cache=True)
+    found = {
+        command: judge(ParsedCall("Bash", "Bash", {"command": command}, workspace), policy).rule for command in expected
+    }
     assert found == expected
 
 

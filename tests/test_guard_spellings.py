@@ -1,10 +1,10 @@
 """Other spellings of the same deed, macOS's above all. Every command here is only ever text."""
 
 import pytest
-from hookwright.guard.intents.calls import Action
+from hookwright.guard.intents.calls import ParsedCall
 from hookwright.guard.policy.judge import judge
 from hookwright.guard.policy.load import load_policy
-from hookwright.guard.workspace import Scene
+from hookwright.guard.workspace import Workspace
 
 SETTINGS = "~/.claude/settings.json"
 SYSTEM = ("ClaudeCode", "GeminiCli", "QwenCode", "Factory", "Cursor")
@@ -80,9 +80,9 @@ RULES = {
 
 @pytest.mark.parametrize("rule", RULES)
 def test_every_spelling_meets_the_same_rule(home, rule):
-    scene = Scene(home.env, str(home.write("project/.git/HEAD", "").parent.parent))
-    policy = load_policy(scene.state, scene.project)
-    found = {text: judge(Action("Bash", "Bash", {"command": text}, scene), policy).rule for text in RULES[rule]}
+    workspace = Workspace(home.env, str(home.write("project/.git/HEAD", "").parent.parent))
+    policy = load_policy(workspace.state, workspace.project)
+    found = {text: judge(ParsedCall("Bash", "Bash", {"command": text}, workspace), policy).rule for text in RULES[rule]}
     assert found == dict.fromkeys(RULES[rule], rule)
 
 

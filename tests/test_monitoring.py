@@ -184,7 +184,7 @@ def answer_to(hook):
 
 
 @pytest.fixture
-def desk(home):
+def queue(home):
     with Terminal(home, "live", "--approve") as terminal:
         terminal.expect("hookwright live")
         yield terminal
@@ -203,63 +203,63 @@ def test_live_shows_events_but_no_input_and_restores_the_terminal(home):
         assert "private-words" not in terminal.raw
 
 
-def test_one_key_answers_one_request(home, desk):
+def test_one_key_answers_one_request(home, queue):
     first = request(home, "echo one \x1b[2J\u202e\nfolder: fake")
-    desk.expect("echo one \\x1b[2J\\u202e")
-    assert "↳ folder: fake" in desk.text
+    queue.expect("echo one \\x1b[2J\\u202e")
+    assert "↳ folder: fake" in queue.text
     second = request(home, "echo two", "s2", "codex")
-    desk.expect("1 more")
-    desk.answer("y")
+    queue.expect("1 more")
+    queue.answer("y")
     assert answer_to(first) == "allow"
-    desk.expect("echo two")
-    eventually(lambda: desk.send("n") or time.sleep(0.1) or second.poll() is not None)
+    queue.expect("echo two")
+    eventually(lambda: queue.send("n") or time.sleep(0.1) or second.poll() is not None)
     assert answer_to(second) == "deny"
     assert {s["id"]: s["state"] for s in home.json("status")["sessions"]} == {"s1": "working", "s2": "denied"}
 
 
-def test_what_is_hidden_or_unread_cannot_be_allowed(home, desk):
+def test_what_is_hidden_or_unread_cannot_be_allowed(home, queue):
     hook = request(home, "echo start\n" + "echo filler\n" * 20 + "echo the-end")
-    desk.expect("(1/2)")
+    queue.expect("(1/2)")
     for key, words in (("h", "(hidden)"), ("h", "echo start"), (" ", "the-end")):
-        desk.send("y")
+        queue.send("y")
         time.sleep(0.1)
-        desk.send(key)
-        desk.expect(words)
+        queue.send(key)
+        queue.expect(words)
         assert hook.poll() is None
-    desk.answer("y")
+    queue.answer("y")
     assert answer_to(hook) == "allow"
 
 
-def test_a_card_goes_with_its_hook_or_its_sessions_next_result(home, desk):
+def test_a_card_goes_with_its_hook_or_its_sessions_next_result(home, queue):
     hook = request(home, "echo one")
-    desk.expect("echo one")
+    queue.expect("echo one")
     os.killpg(hook.pid, signal.SIGTERM)
     hook.wait()
     hook.stdout.close()
-    desk.expect("echo one", present=False)
+    queue.expect("echo one", present=False)
     hook = request(home, "echo two")
-    desk.expect("echo two")
+    queue.expect("echo two")
     home.fire("PostToolUse", **BASH)
     assert not answer_to(hook)
     hook = request(home, "echo three")
-    desk.expect("echo three")
-    desk.send("s")
+    queue.expect("echo three")
+    queue.send("s")
     assert not answer_to(hook)
 
 
-def test_when_live_dies_the_agents_own_dialog_decides(home, desk):
+def test_when_live_dies_the_agents_own_dialog_decides(home, queue):
     assert (home.state / "approvals").stat().st_mode & 0o077 == 0
     with Terminal(home, "live", "--approve") as second:
         assert second.wait() == 1 and "another" in second.raw
     hook = request(home, "echo one")
-    desk.expect("echo one")
-    desk.process.kill()
+    queue.expect("echo one")
+    queue.process.kill()
     assert not answer_to(hook)
     assert not answer_to(request(home, "echo two"))
 
 
-def test_an_unanswered_request_expires(home, desk, monkeypatch):
+def test_an_unanswered_request_expires(home, queue, monkeypatch):
     monkeypatch.setattr(client, "WAIT", 0.3)
     claude = agents.get("claude")
     assert client.ask_person(str(home.state), claude, claude.read("PermissionRequest", BASH), "p") is None
-    assert "asks to use Bash" in desk.raw
+    assert "asks to use Bash" in queue.raw

@@ -7,10 +7,10 @@ import random
 import pytest
 from hookwright import shell
 from hookwright.common.redact import redact
-from hookwright.guard.intents.calls import Action
+from hookwright.guard.intents.calls import ParsedCall
 from hookwright.guard.policy.judge import judge
 from hookwright.guard.policy.load import load_policy
-from hookwright.guard.workspace import Scene
+from hookwright.guard.workspace import Workspace
 from support import SHARED, needs_shared
 
 STOPPED = {
@@ -197,8 +197,8 @@ def default_policy():
 @pytest.fixture
 def verdict(home, default_policy):
     home.write("project/.git/HEAD", "")
-    scene = Scene(home.env, str(home.write("project/README.md", "").parent))
-    return lambda command: judge(Action("Bash", "Bash", {"command": command}, scene), default_policy)
+    workspace = Workspace(home.env, str(home.write("project/README.md", "").parent))
+    return lambda command: judge(ParsedCall("Bash", "Bash", {"command": command}, workspace), default_policy)
 
 
 def test_every_default_rule_stops_what_it_is_for(verdict, default_policy):

@@ -7,7 +7,7 @@ import subprocess
 import time
 
 import pytest
-from hookwright.guard.approvals import queue
+from hookwright.guard.approvals import queue as queue_module
 from hookwright.journal import writer
 from hookwright.journal.record import Record
 from terminal import Terminal
@@ -91,8 +91,8 @@ def test_records_without_a_key_or_far_apart_all_count(home):
 class Hooks:
     """Stands in for the hooks' end, so that the order of their arrival is the test's to choose."""
 
-    def __init__(self, desk):
-        self.desk, self.lines = desk, []
+    def __init__(self, queue):
+        self.queue, self.lines = queue, []
 
     def ask(self, entry, **fields):
         self.lines.append(line := socket.socket(socket.AF_UNIX))
@@ -103,8 +103,8 @@ class Hooks:
         return line
 
     def settle(self):
-        while ready := select.select(self.desk.sockets, [], [], 0)[0]:
-            self.desk.attend(ready)
+        while ready := select.select(self.queue.sockets, [], [], 0)[0]:
+            self.queue.attend(ready)
 
     def heard(self):
         return [line.recv(16) if select.select([line], [], [], 0)[0] else None for line in self.lines]
@@ -112,12 +112,12 @@ class Hooks:
 
 @pytest.fixture
 def hooks(home, monkeypatch):
-    monkeypatch.setattr(queue, "LATE", 3600)
-    with queue.open_desk(home.state) as desk:
+    monkeypatch.setattr(queue_module, "LATE", 3600)
+    with queue_module.open_queue(home.state) as queue:
         monkeypatch.chdir(home.state / "approvals")
-        hooks = Hooks(desk)
+        hooks = Hooks(queue)
         yield hooks
-        for line in hooks.lines + desk.sockets[1:]:
+        for line in hooks.lines + queue.sockets[1:]:
             line.close()
 
 
@@ -125,10 +125,10 @@ def hooks(home, monkeypatch):
 def test_one_card_and_one_answer_serve_both_hooks_even_a_late_one(hooks, allow, reply):
     hooks.ask("user")
     hooks.ask("project")
-    (card,) = hooks.desk.cards
-    hooks.desk.answer(card, allow)
+    (card,) = hooks.queue.cards
+    hooks.queue.answer(card, allow)
     hooks.ask("local")
-    assert hooks.heard() == [reply] * 3 and hooks.desk.cards == []
+    assert hooks.heard() == [reply] * 3 and hooks.queue.cards == []
 
 
 @pytest.mark.parametrize(
@@ -137,18 +137,18 @@ def test_one_card_and_one_answer_serve_both_hooks_even_a_late_one(hooks, allow, 
 def test_an_answer_reaches_no_other_request(hooks, other):
     hooks.ask("user")
     hooks.ask(**{"entry": "project"} | other)
-    hooks.desk.answer(hooks.desk.cards[0], True)
+    hooks.queue.answer(hooks.queue.cards[0], True)
     assert hooks.heard() == [b"allow\n", None]
 
 
 def test_the_same_request_again_needs_its_own_answer(hooks):
     hooks.ask("user")
-    hooks.desk.answer(hooks.desk.cards[0], True)
+    hooks.queue.answer(hooks.queue.cards[0], True)
     hooks.ask("user")
     hooks.ask("project")
-    (card,) = hooks.desk.cards
-    hooks.desk.answer(card, False)
-    hooks.desk.notice(Record({"agent": "claude", "session": "s", "event": "PreToolUse"}))
+    (card,) = hooks.queue.cards
+    hooks.queue.answer(card, False)
+    hooks.queue.notice(Record({"agent": "claude", "session": "s", "event": "PreToolUse"}))
     hooks.ask("local")
     assert hooks.heard() == [b"allow\n", b"deny\n", b"deny\n", None]
 
@@ -157,11 +157,11 @@ def test_the_same_request_again_needs_its_own_answer(hooks):
 def test_equal_requests_share_no_answer_when_their_hooks_cannot_be_told_apart(
     hooks, monkeypatch, together, cards, answered
 ):
-    monkeypatch.setattr(queue, "TOGETHER", together)
+    monkeypatch.setattr(queue_module, "TOGETHER", together)
     for entry in ("user", "project", "project", "user"):
         hooks.ask(entry)
-    assert len(hooks.desk.cards) == cards
-    hooks.desk.answer(hooks.desk.cards[0], True)
+    assert len(hooks.queue.cards) == cards
+    hooks.queue.answer(hooks.queue.cards[0], True)
     assert hooks.heard() == [b"allow\n"] * answered + [None] * (4 - answered)
 
 
@@ -170,7 +170,7 @@ def test_a_card_stays_while_one_of_its_hooks_waits(hooks):
     for line, cards in zip(lines, (1, 0), strict=True):
         line.close()
         hooks.settle()
-        assert len(hooks.desk.cards) == cards
+        assert len(hooks.queue.cards) == cards
 
 
 def test_one_key_in_live_answers_the_hooks_of_both_scopes(home, scopes):

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from ...common.values import Object, Trail, as_array, as_object, as_text, dig, has_kind, kind_name, kind_of
+from ...common.values import KeyPath, Object, as_array, as_object, as_text, dig, has_kind, kind_name, kind_of
 from ..agent import Agent
 from ..protocol import TOOL_EVENTS, same_names
-from ..settings import SCOPES, Flaw, Source, Switch
+from ..settings import SCOPES, Blocker, Flaw, Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -119,38 +119,38 @@ class ClaudeCode(Agent):
             yield from _flaws_beside_hooks(value)
         for entry in entries(source, value):
             if "if" in entry.handler and entry.event in self.events and entry.event not in TOOL_EVENTS:
-                yield Flaw("bad-entry", entry.trail, "`if` only works on tool events", "remove it")
+                yield Flaw("bad-entry", entry.key_path, "`if` only works on tool events", "remove it")
 
-    def effect(self, source: Source, event: str, trail: Trail, culprit: object) -> Effect:
+    def effect(self, source: Source, event: str, key_path: KeyPath, culprit: object) -> Effect:
         return "file" if event in _GATES or (not event and culprit is not None) else "entry"
 
-    def switches(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Switch]:
+    def switches(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Blocker]:
         settings = [source for source in sources if source.scope != "plugin"]
         managed = [source for source in sources if source.scope == "managed"]
         source, value = _deciding(settings, read, "disableAllHooks")
         if source and value is True:
             scopes = (*SCOPES, "plugin", source.scope)
-            yield Switch(source.path, ("disableAllHooks",), "`disableAllHooks` is true", "remove it", scopes)
+            yield Blocker(source.path, ("disableAllHooks",), "`disableAllHooks` is true", "remove it", scopes)
         source, value = _deciding(managed, read, "allowManagedHooksOnly")
         if source and value is True:
             key = "allowManagedHooksOnly"
-            yield Switch(source.path, (key,), f"`{key}` is true", "ask your administrator")
+            yield Blocker(source.path, (key,), f"`{key}` is true", "ask your administrator")
         source, value = _deciding(managed, read, "strictPluginOnlyCustomization")
         if source and (value is True or "hooks" in as_array(value)):
             key = "strictPluginOnlyCustomization"
-            yield Switch(source.path, (key,), f"`{key}` covers hooks", "ask your administrator", SCOPES)
+            yield Blocker(source.path, (key,), f"`{key}` covers hooks", "ask your administrator", SCOPES)
         for variable in ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"):
             source, value = _deciding(settings, read, "env", variable)
             if str(machine.env.get(variable) if value is None else value).lower() in ("1", "true", "yes", "on"):
-                yield Switch(source and source.path, ("env", variable), f"{variable} is set", "unset it")
+                yield Blocker(source and source.path, ("env", variable), f"{variable} is set", "unset it")
         if machine.in_project and machine.cwd != machine.project:
             shared = machine.project / ".claude/settings.json"
             problem = "a session that starts in this subfolder does not load the project's shared settings"
             hint = "start Claude Code in the project's root"
-            yield Switch(shared, (), problem, hint, ("project",), lambda source, _: source.path == shared, "note")
+            yield Blocker(shared, (), problem, hint, ("project",), lambda source, _: source.path == shared, "note")
         yield from self._untrusted_folder(machine, read)
 
-    def _untrusted_folder(self, machine: Machine, read: Read) -> Iterator[Switch]:
+    def _untrusted_folder(self, machine: Machine, read: Read) -> Iterator[Blocker]:
         path = machine.folder("CLAUDE_CONFIG_DIR", machine.home) / ".claude.json"
         if not machine.in_project:
             return
@@ -160,7 +160,7 @@ class ClaudeCode(Agent):
         ]
         if False in answers and True not in answers:
             problem = "this folder is not trusted yet, and an interactive session runs no hook until it is"
-            yield Switch(path, (), problem, "start Claude Code here and accept its dialog", (), level="note")
+            yield Blocker(path, (), problem, "start Claude Code here and accept its dialog", (), level="note")
 
 
 def project_sources(machine: Machine, lender: str = "") -> list[Source]:
@@ -186,16 +186,16 @@ def _flaws_beside_hooks(settings: Object) -> Iterator[Flaw]:
         kind = _SETTING_TYPES.get(key)
         if kind and not has_kind(item, kind):
             yield Flaw("ignored-file", (key,), f"`{key}` is {kind_of(item)}", f"make it {kind_name(kind)}", "file")
-        for trail in _stray_gates((key,), item):
-            yield Flaw("ignored-file", trail, f"`{trail[-1]}` stands outside `hooks`", "move it there", "file")
+        for key_path in _stray_gates((key,), item):
+            yield Flaw("ignored-file", key_path, f"`{key_path[-1]}` stands outside `hooks`", "move it there", "file")
 
 
-def _stray_gates(trail: Trail, value: object) -> Iterator[Trail]:
-    if trail[-1] in _GATES and as_array(value):
-        yield trail
-    elif len(trail) < 4:
+def _stray_gates(key_path: KeyPath, value: object) -> Iterator[KeyPath]:
+    if key_path[-1] in _GATES and as_array(value):
+        yield key_path
+    elif len(key_path) < 4:
         for key, item in as_object(value).items():
-            yield from _stray_gates((*trail, key), item)
+            yield from _stray_gates((*key_path, key), item)
 
 
 AGENT = ClaudeCode()

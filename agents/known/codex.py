@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import os
 
-from ...common.values import Object, Trail, as_object, dig, has_kind, is_object
+from ...common.values import KeyPath, Object, as_object, dig, has_kind, is_object
 from ..agent import Agent
 from ..protocol import same_names
-from ..settings import Flaw, Source, Switch
+from ..settings import Blocker, Flaw, Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ...common.machine import Machine
-    from ..settings import Effect, Entry, Read
+    from ..settings import Effect, RawEntry, Read
 
 _MATCHED = (
     "PreToolUse PostToolUse PermissionRequest SessionStart SessionEnd PreCompact PostCompact SubagentStart SubagentStop"
@@ -85,23 +85,25 @@ class Codex(Agent):
         for entry in entries(source, value):
             handler = entry.handler
             if handler.get("onFailure") == "block" and (handler.get("async") or entry.event in _BRIEF):
-                yield Flaw("bad-entry", entry.trail, "`onFailure` is `block` on a hook that cannot block", "remove it")
+                yield Flaw(
+                    "bad-entry", entry.key_path, "`onFailure` is `block` on a hook that cannot block", "remove it"
+                )
             if isinstance(handler.get("command"), str) and not entry.command.strip():
-                yield Flaw("bad-entry", entry.trail, "`command` is empty", "set it to `true`, or to a command")
+                yield Flaw("bad-entry", entry.key_path, "`command` is empty", "set it to `true`, or to a command")
 
-    def effect(self, source: Source, event: str, trail: Trail, culprit: object) -> Effect:
-        reads_as_empty_group = len(trail) == 3 and is_object(culprit)
+    def effect(self, source: Source, event: str, key_path: KeyPath, culprit: object) -> Effect:
+        reads_as_empty_group = len(key_path) == 3 and is_object(culprit)
         if reads_as_empty_group or dig(culprit, "type") in ("prompt", "agent"):
             return "entry"
         return "start" if source.syntax == "toml" else "file"
 
-    def switches(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Switch]:
+    def switches(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Blocker]:
         user = self.folder(machine) / "config.toml"
         folders = (machine.cwd, machine.project, machine.main_checkout)
         trusted = any(dig(read(user), "projects", str(folder), "trust_level") == "trusted" for folder in folders)
         if not trusted:
             hint = "start Codex in the project and trust it"
-            yield Switch(user, (), "Codex does not trust this project", hint, ("project",), level="warning")
+            yield Blocker(user, (), "Codex does not trust this project", hint, ("project",), level="warning")
         system = machine.system / "etc/codex"
         own = [s.path for s in sources if s.syntax == "toml" and s.scope == "project" and trusted]
         for path in (system / "requirements.toml", *reversed(own), user, system / "config.toml"):
@@ -109,20 +111,20 @@ class Codex(Agent):
             key = "hooks" if "hooks" in features else "codex_hooks"
             if features.get(key) is False:
                 scopes = ("user", "project", "managed")
-                yield Switch(path, ("features", key), f"`features.{key}` is false", "remove it", scopes)
+                yield Blocker(path, ("features", key), f"`features.{key}` is false", "remove it", scopes)
             if key in features:
                 break
         key = "allow_managed_hooks_only"
         if read(system / "requirements.toml").get(key) is True:
-            yield Switch(system / "requirements.toml", (key,), f"`{key}` is true", "ask your administrator")
+            yield Blocker(system / "requirements.toml", (key,), f"`{key}` is true", "ask your administrator")
 
-    def approval(self, source: Source, entry: Entry, machine: Machine, read: Read) -> str:
+    def approval(self, source: Source, entry: RawEntry, machine: Machine, read: Read) -> str:
         if source.scope == "managed" or entry.group is None or entry.event not in self.events:
             return ""
         path = source.path
         if source.scope == "user" and machine.env.get("CODEX_HOME"):
             path = f"{os.path.realpath(path.parent)}/{path.name}"
-        key = f"{path}:{_snake_case(entry.event)}:{entry.trail[-3]}:{entry.trail[-1]}"
+        key = f"{path}:{_snake_case(entry.event)}:{entry.key_path[-3]}:{entry.key_path[-1]}"
         state = as_object(dig(read(self.folder(machine) / "config.toml"), "hooks", "state", key))
         if state.get("enabled") is False:
             return "disabled"
@@ -132,7 +134,7 @@ class Codex(Agent):
         return "modified" if known and state["trusted_hash"] != trust_hash(entry) else ""
 
 
-def trust_hash(entry: Entry) -> str:
+def trust_hash(entry: RawEntry) -> str:
     import hashlib
     import json
 

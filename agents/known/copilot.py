@@ -6,7 +6,7 @@ from ...common.folders import is_within
 from ...common.values import Object, as_array, as_text
 from ..agent import Agent
 from ..protocol import renamed, same_names
-from ..settings import Flaw, Source, Switch
+from ..settings import Blocker, Flaw, Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ...common.machine import Machine
-    from ..protocol import Call
+    from ..protocol import Event
     from ..settings import Read
 
 _OTHER_SPELLINGS = {"userPromptSubmitted": "UserPromptSubmit", "agentStop": "Stop"}
@@ -57,7 +57,7 @@ class Copilot(Agent):
         lower = ["bash", "create", "edit", "view"]
         return lower if native_event[:1].islower() else [*self.tools, *lower]
 
-    def read(self, event: str, payload: Object) -> Call:
+    def read(self, event: str, payload: Object) -> Event:
         payload = renamed(payload, session_id="sessionId", tool_name="toolName", tool_input="toolInput")
         # It fires PermissionRequest ahead of its own rules, so also for calls that nobody is asked about.
         return super().read("PermissionCheck" if event == "PermissionRequest" else event, payload)
@@ -94,23 +94,23 @@ class Copilot(Agent):
         for entry in entries(source, value):
             if entry.matcher == "":
                 effect = "file" if source.lender else "entry"
-                yield Flaw("bad-entry", entry.trail, "`matcher` is empty", "leave it out", effect)
+                yield Flaw("bad-entry", entry.key_path, "`matcher` is empty", "leave it out", effect)
             elif entry.matcher == "*" and entry.event[:1].islower():
                 yield Flaw(
-                    "bad-entry", entry.trail, f"under `{entry.event}`, `*` matches nothing", "leave `matcher` out"
+                    "bad-entry", entry.key_path, f"under `{entry.event}`, `*` matches nothing", "leave `matcher` out"
                 )
 
-    def switches(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Switch]:
+    def switches(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Blocker]:
         for source in sources:
             if source.path.name.startswith("settings") and read(source.path).get("disableAllHooks") is True:
-                yield Switch(source.path, ("disableAllHooks",), "`disableAllHooks` is true", "remove it")
+                yield Blocker(source.path, ("disableAllHooks",), "`disableAllHooks` is true", "remove it")
         path = self.folder(machine) / "config.json"
         trusted = filter(None, map(as_text, as_array(read(path).get("trustedFolders"))))
         if not any(is_within(str(machine.cwd), folder) for folder in trusted) and not machine.env.get(
             "COPILOT_ALLOW_ALL"
         ):
             problem, hint = "Copilot does not trust this folder", "start Copilot here and trust it"
-            yield Switch(path, (), problem, hint, ("project", "local"), lambda source, _: not source.lender, "warning")
+            yield Blocker(path, (), problem, hint, ("project", "local"), lambda source, _: not source.lender, "warning")
 
 
 AGENT = Copilot()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from ...common.values import Object, Trail
+from ...common.values import KeyPath, Object
 from ..agent import Agent
 from ..settings import Source
 
@@ -92,7 +92,7 @@ class Crush(Agent):
     def handler(self, fields: Object, pack: str) -> Object:
         return {"name": pack} | super().handler(fields, pack)
 
-    def effect(self, source: Source, event: str, trail: Trail, culprit: object) -> Effect:
+    def effect(self, source: Source, event: str, key_path: KeyPath, culprit: object) -> Effect:
         return "start"
 
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ...common.machine import Machine
-    from ..protocol import Call
+    from ..protocol import Event
     from ..settings import Read
 
 _LIKE_CLAUDE = (
@@ -53,7 +53,7 @@ class Cursor(Agent):
     pastes_input = True
     next_step = ""  # it reloads on save
 
-    def read(self, event: str, payload: Object) -> Call:
+    def read(self, event: str, payload: Object) -> Event:
         call = super().read(event, renamed(payload, session_id="conversation_id"))
         call.cwd = call.cwd or as_text(dig(payload, "workspace_roots", 0))
         return call

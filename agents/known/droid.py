@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...common.values import Object, as_array, dig
 from ..agent import Agent
 from ..protocol import same_names
-from ..settings import Flaw, Source, Switch
+from ..settings import Blocker, Flaw, Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ...common.machine import Machine
-    from ..settings import Entry, Read
+    from ..settings import RawEntry, Read
 
 
 class Droid(Agent):
@@ -62,22 +62,22 @@ class Droid(Agent):
         if not source.root and "hooks" in value:
             yield Flaw("bad-entry", ("hooks",), "the events are wrapped in `hooks`", "move its events to the top level")
 
-    def switches(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Switch]:
+    def switches(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Blocker]:
         for source in sources:
-            for trail in dict.fromkeys([("hooksDisabled",), (*source.root, "hooksDisabled")]):
-                if dig(read(source.path), *trail) is True:
-                    yield Switch(source.path, trail, "`hooksDisabled` is true", "remove it")
+            for key_path in dict.fromkeys([("hooksDisabled",), (*source.root, "hooksDisabled")]):
+                if dig(read(source.path), *key_path) is True:
+                    yield Blocker(source.path, key_path, "`hooksDisabled` is true", "remove it")
             if not source.root:
                 events = [event for event in self.events if as_array(read(source.path).get(event))]
                 yield from (_hiding(source.path, event) for event in events)
 
 
-def _hiding(hooks_file: Path, event: str) -> Switch:
-    def is_hidden(source: Source, entry: Entry) -> bool:
+def _hiding(hooks_file: Path, event: str) -> Blocker:
+    def is_hidden(source: Source, entry: RawEntry) -> bool:
         return source.path == hooks_file.with_name("settings.json") and entry.event == event
 
     problem = f"`{event}` in hooks.json hides `{event}` in settings.json"
-    return Switch(hooks_file, (event,), problem, "keep that event in one of the two", only=is_hidden)
+    return Blocker(hooks_file, (event,), problem, "keep that event in one of the two", only=is_hidden)
 
 
 AGENT = Droid()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ...common.folders import is_within
 from ...common.values import Object, as_array, dig
 from ..protocol import renamed, same_names
-from ..settings import Source, Switch
+from ..settings import Blocker, Source
 from .start_folder import StartFolderAgent
 
 TYPE_CHECKING = False
@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ...common.machine import Machine
-    from ..protocol import Call
-    from ..settings import Entry, Read
+    from ..protocol import Event
+    from ..settings import RawEntry, Read
 
 
 class Gemini(StartFolderAgent):
@@ -68,7 +68,7 @@ class Gemini(StartFolderAgent):
     def project_expression(self) -> str:
         return '"${GEMINI_PROJECT_DIR}"'  # without braces, Gemini pastes the path in with quotes of its own
 
-    def read(self, event: str, payload: Object) -> Call:
+    def read(self, event: str, payload: Object) -> Event:
         return super().read(event, renamed(payload, last_assistant_message="prompt_response"))
 
     def decision(self, verdict: str, reason: str) -> Object:
@@ -84,26 +84,26 @@ class Gemini(StartFolderAgent):
             Source(machine.system / "etc/gemini-cli/settings.json", "managed"),
         ]
 
-    def switches(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Switch]:
+    def switches(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Blocker]:
         yield from self.subfolder_switches(machine, sources)
         sources = [source for source in sources if self.is_loaded(source, machine)]
         everywhere = ("user", "project", "managed")
         setters = [s for s in sources if dig(read(s.path), "hooksConfig", "enabled") is not None]
         if setters and dig(read(setters[-1].path), "hooksConfig", "enabled") is False:
-            trail = ("hooksConfig", "enabled")
-            yield Switch(setters[-1].path, trail, "`hooksConfig.enabled` is false", "remove it", everywhere)
+            key_path = ("hooksConfig", "enabled")
+            yield Blocker(setters[-1].path, key_path, "`hooksConfig.enabled` is false", "remove it", everywhere)
         for source in sources:
             for name in as_array(dig(read(source.path), "hooksConfig", "disabled")):
 
-                def named(_: Source, entry: Entry, name: object = name) -> bool:
+                def named(_: Source, entry: RawEntry, name: object = name) -> bool:
                     return name == (entry.handler.get("name") or entry.command)
 
-                trail, problem = ("hooksConfig", "disabled"), f"`hooksConfig.disabled` lists `{name}`"
-                yield Switch(source.path, trail, problem, "take it off the list", everywhere, named, "warning")
+                key_path, problem = ("hooksConfig", "disabled"), f"`hooksConfig.disabled` lists `{name}`"
+                yield Blocker(source.path, key_path, problem, "take it off the list", everywhere, named, "warning")
         path = self.folder(machine) / "trustedFolders.json"
         rules = sorted((folder for folder in read(path) if is_within(str(machine.cwd), folder)), key=len)
         if rules and read(path)[rules[-1]] == "DO_NOT_TRUST":
-            yield Switch(path, (rules[-1],), "this folder is marked as not trusted", "trust it with /permissions")
+            yield Blocker(path, (rules[-1],), "this folder is marked as not trusted", "trust it with /permissions")
 
 
 AGENT = Gemini()

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ...common.values import Object
 from ..protocol import TOOL_EVENTS, same_names
-from ..settings import Source, Switch
+from ..settings import Blocker, Source
 from .start_folder import StartFolderAgent
 
 TYPE_CHECKING = False
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ...common.machine import Machine
-    from ..protocol import Call
+    from ..protocol import Event
     from ..settings import Read
 
 
@@ -55,7 +55,7 @@ class Qwen(StartFolderAgent):
     tolerates = ("comment",)
     expands_settings = True
 
-    def read(self, event: str, payload: Object) -> Call:
+    def read(self, event: str, payload: Object) -> Event:
         call = super().read(event, payload)
         if event == "UserPromptSubmit" and not call.text:  # it fires again, empty, after each tool result
             call.event = "TurnContinued"
@@ -80,12 +80,12 @@ class Qwen(StartFolderAgent):
     def sources(self, machine: Machine, read: Read) -> list[Source]:
         return [Source(self.folder(machine) / "settings.json", "user"), *self.project_sources(machine)]
 
-    def switches(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Switch]:
+    def switches(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Blocker]:
         yield from self.subfolder_switches(machine, sources)
         sources = [source for source in sources if self.is_loaded(source, machine)]
         setters = [source.path for source in sources if "disableAllHooks" in read(source.path)]
         if setters and read(setters[-1])["disableAllHooks"] is True:
-            yield Switch(setters[-1], ("disableAllHooks",), "`disableAllHooks` is true", "remove it")
+            yield Blocker(setters[-1], ("disableAllHooks",), "`disableAllHooks` is true", "remove it")
 
 
 AGENT = Qwen()

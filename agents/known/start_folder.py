@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from ..agent import Agent
-from ..settings import Source, Switch
+from ..settings import Blocker, Source
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -33,10 +33,10 @@ class StartFolderAgent(Agent):
         in_subfolder = machine.cwd != machine.project and source.path == machine.cwd / self.project_file
         return machine.cwd if in_subfolder else None
 
-    def subfolder_switches(self, machine: Machine, sources: list[Source]) -> Iterator[Switch]:
+    def subfolder_switches(self, machine: Machine, sources: list[Source]) -> Iterator[Blocker]:
         problem = "a session that starts in this subfolder does not load the project's settings"
         hint = f"start {self.title} in the project's root"
         for root in sources:
             if not self.is_loaded(root, machine):
                 path = root.path
-                yield Switch(path, (), problem, hint, ("project",), lambda s, _, path=path: s.path == path, "note")
+                yield Blocker(path, (), problem, hint, ("project",), lambda s, _, path=path: s.path == path, "note")

@@ -12,11 +12,11 @@ from argparse import ArgumentParser, Namespace
 
 from ...common.folders import shorten
 from ...common.redact import redact
-from ...guard.intents.calls import Action
+from ...guard.intents.calls import ParsedCall
 from ...guard.policy.judge import judge
 from ...guard.policy.load import load_policy
 from ...guard.recording import listed
-from ...guard.workspace import Scene
+from ...guard.workspace import Workspace
 from ..ui import output
 
 
@@ -26,11 +26,11 @@ def configure(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    scene = Scene(os.environ, os.getcwd())
-    policy = load_policy(scene.state, scene.project, cache=os.path.isdir(scene.state))
+    workspace = Workspace(os.environ, os.getcwd())
+    policy = load_policy(workspace.state, workspace.project, cache=os.path.isdir(workspace.state))
     if policy.broken:
         raise policy.broken
-    action = Action("Bash", "Bash", {"command": args.command}, scene)
+    action = ParsedCall("Bash", "Bash", {"command": args.command}, workspace)
     verdict = judge(action, policy)
     reason = verdict.reason or "No rule applies, so the agent's own permissions decide."
     intents = listed(action.intents, args.command)
@@ -43,6 +43,6 @@ def run(args: Namespace) -> int:
         verdict.rule and f" by the rule {verdict.rule}",
     )
     output.say(reason)
-    rows = [("  matched", shorten(redact(verdict.subject), scene.home))] if verdict.subject else []
-    output.table((), rows + [(f"  {found['access']}", shorten(found["path"], scene.home)) for found in intents])
+    rows = [("  matched", shorten(redact(verdict.subject), workspace.home))] if verdict.subject else []
+    output.table((), rows + [(f"  {found['access']}", shorten(found["path"], workspace.home)) for found in intents])
     return 0

@@ -41,9 +41,9 @@ def run(args: Namespace) -> int:
     return 0
 
 
-def _rescrubbed(cases: list[fixtures.Case], replayer: fixtures.Replayer) -> list[fixtures.Case]:
+def _rescrubbed(cases: list[fixtures.Fixture], replayer: fixtures.Replayer) -> list[fixtures.Fixture]:
     """An earlier release may have recorded a secret that it did not know for one."""
-    kept: dict[str, fixtures.Case] = {}
+    kept: dict[str, fixtures.Fixture] = {}
     for case in cases:
         clean = case._replace(input=as_object(scrub_input(case.input, case.tool)))
         if clean == case or replayer.verdict(clean).verdict == case.verdict:

@@ -24,7 +24,7 @@ from contextlib import ExitStack, contextmanager, suppress
 from ...common.errors import Refusal
 from ...common.folders import make_state_folder
 from ...common.machine import Machine
-from ...guard.approvals.queue import Desk, open_desk
+from ...guard.approvals.queue import ApprovalQueue, open_queue
 from ...journal.reader import Journal, Record
 from ...journal.views.sessions import RECENT
 from ...journal.watcher import observing
@@ -56,51 +56,51 @@ def run(args: Namespace) -> int:
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
-        desk = stack.enter_context(open_desk(machine.state)) if args.approve else None
+        queue = stack.enter_context(open_queue(machine.state)) if args.approve else None
         stack.enter_context(observing([journal.folder], stir))
         stack.enter_context(_single_keys())
         stack.enter_context(output.console().screen())
-        _loop(Dashboard(output.console(), args.approve), journal, desk, wake)
+        _loop(Dashboard(output.console(), args.approve), journal, queue, wake)
     return 0
 
 
-def _loop(dashboard: Dashboard, journal: Journal, desk: Desk | None, wake: int) -> None:
+def _loop(dashboard: Dashboard, journal: Journal, queue: ApprovalQueue | None, wake: int) -> None:
     keyboard, deaf_until = sys.stdin.fileno(), 0.0
     since = timestamp(time.time() - RECENT)
     journal.skip_days_before(since)
     _take_in(journal.read(since), dashboard, None)
     while True:
-        _take_in(journal.news(), dashboard, desk)
-        cards, shown = desk.cards if desk else [], dashboard.card
+        _take_in(journal.news(), dashboard, queue)
+        cards, shown = queue.cards if queue else [], dashboard.card
         dashboard.draw(cards)
         if dashboard.card is not shown:
             termios.tcflush(keyboard, termios.TCIFLUSH)  # what was typed before a card appeared is no answer to it
             deaf_until = time.monotonic() + SETTLE if shown else deaf_until
-        ready = select.select([keyboard, wake, *(desk.sockets if desk else ())], [], [], 1)[0]
+        ready = select.select([keyboard, wake, *(queue.sockets if queue else ())], [], [], 1)[0]
         if wake in ready:
             os.read(wake, 1 << 16)
         key = os.read(keyboard, 1024) if keyboard in ready else None  # pasted text is longer than any key
         if key in (b"", b"q", b"\x04"):
             return
         if key:
-            _press(key, dashboard, desk, deaf=time.monotonic() < deaf_until)
-        if desk:
-            desk.attend(ready)
+            _press(key, dashboard, queue, deaf=time.monotonic() < deaf_until)
+        if queue:
+            queue.attend(ready)
 
 
-def _take_in(records: Iterable[Record], dashboard: Dashboard, desk: Desk | None) -> None:
+def _take_in(records: Iterable[Record], dashboard: Dashboard, queue: ApprovalQueue | None) -> None:
     for record in records:
         dashboard.add(record)
-        if desk:
-            desk.notice(record)
+        if queue:
+            queue.notice(record)
 
 
-def _press(key: bytes, dashboard: Dashboard, desk: Desk | None, deaf: bool) -> None:
-    if key in (b"y", b"n") and desk and dashboard.card and not deaf:
+def _press(key: bytes, dashboard: Dashboard, queue: ApprovalQueue | None, deaf: bool) -> None:
+    if key in (b"y", b"n") and queue and dashboard.card and not deaf:
         if not dashboard.hidden and (key == b"n" or dashboard.read_to_end):
-            desk.answer(dashboard.card, allow=key == b"y")
-    elif key == b"s" and desk and dashboard.card:
-        desk.answer(dashboard.card, allow=None)
+            queue.answer(dashboard.card, allow=key == b"y")
+    elif key == b"s" and queue and dashboard.card:
+        queue.answer(dashboard.card, allow=None)
     else:
         dashboard.press(key)
 

@@ -19,7 +19,7 @@ from ...common.text import one_line
 from ...common.values import Object
 from ...journal.reader import Journal, Record
 from ...journal.scrub import rescrubbed, scrub_text
-from ...journal.views.timeline import Timeline, ToolCall, Turn
+from ...journal.views.timeline import RecordedCall, Timeline, Turn
 from ...journal.writer import DAY, timestamp
 from ..ui import output, views
 
@@ -108,7 +108,7 @@ def _turn_json(turn: Turn) -> Object:
     return fields | {"calls": [*map(_call_json, turn.calls)]}
 
 
-def _call_json(call: ToolCall) -> Object:
+def _call_json(call: RecordedCall) -> Object:
     fields = {
         key: getattr(call.record, key) for key in ("time", "tool", "input", "intents", "verdict", "rule", "mode", "ms")
     }

@@ -15,7 +15,7 @@ from rich.text import Text
 
 from ...common.text import count, visible
 from ...common.values import is_object
-from ...guard.approvals.queue import Card
+from ...guard.approvals.queue import PendingRequest
 from ...journal.reader import Record, moment_of
 from ...journal.views.report import Tally
 from ...journal.views.sessions import NEEDS_YOU, RECENT, Sessions
@@ -33,7 +33,7 @@ class Dashboard:
         self.sessions, self.tally = Sessions(), Tally()
         self.verdicts: deque[Record] = deque(maxlen=50)
         self.notifications: deque[Record] = deque(maxlen=3)
-        self.card: Card | None = None
+        self.card: PendingRequest | None = None
         self.hidden = False
         self.read_to_end = False  # a request can be allowed only once all of it has been on the screen
         self._page = 0
@@ -54,7 +54,7 @@ class Dashboard:
         self.hidden ^= key == b"h"
         self._page = max(0, self._page + (0 if self.hidden else _PAGING.get(key, 0)))
 
-    def draw(self, cards: list[Card]) -> None:
+    def draw(self, cards: list[PendingRequest]) -> None:
         """Only the lines that have changed, which keeps it idle and free of flicker."""
         if (card := next(iter(cards), None)) is not self.card:
             self.card, self._page, self.read_to_end, self._wrapped = card, 0, False, (0, [])
@@ -119,7 +119,7 @@ class Dashboard:
             else line
         )
 
-    def _card(self, card: Card, width: int, room: int, waiting: int) -> list[Line]:
+    def _card(self, card: PendingRequest, width: int, room: int, waiting: int) -> list[Line]:
         if self._wrapped[0] != width:
             self._wrapped = (
                 width,
@@ -146,7 +146,7 @@ class Dashboard:
         ]
 
 
-def _spelt_out(card: Card) -> list[str]:
+def _spelt_out(card: PendingRequest) -> list[str]:
     """The whole request. A value's further lines are marked, so that none can pose as another field."""
     given = card.request.get("input")
     fields = [*(given.items() if is_object(given) else [("input", given)]), ("folder", card.field("cwd"))]

@@ -47,8 +47,8 @@ class _Finder:
 
     def search(self, start: int, end: int, depth: int, carrier: Command | None = None) -> None:
         for command in commands_in(self.text, start, end):
-            if carrier and not command.feeders and not command.input:
-                command.feeders = carrier.feeders
+            if carrier and not command.piped_from and not command.input:
+                command.piped_from = carrier.piped_from
             line = " ".join([*(word.text for word in command.words), *command.outputs])
             carries = any(word.text in _CARRIERS for word in command.words[:MAX_WORDS])
             quoted: list[Span] = []
@@ -103,7 +103,7 @@ class _Finder:
             source = waiting.pop()
             if source not in self.drained:
                 self.drained.add(source)
-                waiting += source.feeders
+                waiting += source.piped_from
                 for span in source.input:
                     self._take(*span)
                 if source is not command or source.outputs:

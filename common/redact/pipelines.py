@@ -28,9 +28,9 @@ class Word:
 
 
 class Command:
-    def __init__(self, feeders: list[Command]) -> None:
+    def __init__(self, piped_from: list[Command]) -> None:
         self.words: list[Word] = []
-        self.feeders = feeders  # those whose output is piped into it
+        self.piped_from = piped_from  # those whose output is piped into it
         self.input: list[Span] = []  # here-strings, here-documents and `< <(…)`
         self.outputs: list[str] = []  # files
 
@@ -74,7 +74,7 @@ class _Reader:
             self.redirect = sign
         elif sign in ("|", "|&"):
             self.commands.append(Command([last] if last.words else self.closed))
-        elif ">" in sign or (sign == "\n" and last.feeders and not last.words):
+        elif ">" in sign or (sign == "\n" and last.piped_from and not last.words):
             pass  # a pipeline goes on after `2>&1`, and over a line's end
         else:
             self._separate(sign)

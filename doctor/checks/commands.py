@@ -37,7 +37,7 @@ def failing_commands(survey: Survey) -> Iterator[Finding]:
 def _failures(hook: Hook, machine: Machine) -> Iterator[Finding]:
     # What depends on a test, or has an alternative, is the author's business.
     has_alternative = any(target.command.conditional for target in hook.targets)
-    needed = [t for t in hook.targets if not t.command.conditional and not (t.command.excused and has_alternative)]
+    needed = [t for t in hook.targets if not t.command.conditional and not (t.command.has_fallback and has_alternative)]
     findings = (finding for target in needed for finding in Diagnosis(hook, target, machine).findings())
     yield from {finding.message: finding for finding in findings if finding}.values()
     unknown = [target.word.raw for target in hook.targets if not target.is_known]
@@ -49,7 +49,7 @@ def _failures(hook: Hook, machine: Machine) -> Iterator[Finding]:
 
 def _failing_test(hook: Hook, machine: Machine) -> Iterator[Finding]:
     test = hook.script.commands[0]
-    if test.name != "test" or test.conditional or test.forgiven or len(test.args) != 2:
+    if test.name != "test" or test.conditional or test.status_ignored or len(test.args) != 2:
         return
     flag, path = test.args
     if flag in ("-e", "-f", "-x") and path.startswith("/") and is_gone(Path(path)):

@@ -61,7 +61,7 @@ def _newer_version(survey: Survey, receipt: Receipt, pack: Pack) -> Finding:
 
 def _repair(label: str, receipt: Receipt, mending: Mending, certain: bool) -> Repair:
     certain = certain and receipt.place.scope == "user"
-    return Repair(label, certain, lambda mender: mender.mend(receipt.place, mending))
+    return Repair(label, certain, lambda planner: planner.mend(receipt.place, mending))
 
 
 def _entry_drift(survey: Survey, receipt: Receipt, pack: Pack, found: Drift) -> Iterator[Finding]:
@@ -84,7 +84,7 @@ def _entry_drift(survey: Survey, receipt: Receipt, pack: Pack, found: Drift) -> 
     for entry in (*(entry for entry, _ in found.edited), *moved):
         message = f"this entry is not as an install of {name} writes it"
         repair = _repair("undo the edit", receipt, Mending(pack, {agent}, undo_edits=True), False) if writable else None
-        line = table.document.line(entry.trail)
+        line = table.document.line(entry.key_path)
         yield Finding("edited-entry", "warning", agent, path, line, message, fix, repair, entry.event, (name,))
 
 

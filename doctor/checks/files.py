@@ -34,15 +34,15 @@ def unreadable_files(survey: Survey) -> Iterator[Finding]:
 
 def flaws(survey: Survey) -> Iterator[Finding]:
     for file in survey.files:
-        hooks = {hook.entry.trail: hook for hook in file.hooks}
+        hooks = {hook.entry.key_path: hook for hook in file.hooks}
         for flaw in file.flaws:
-            fatal, hook = flaw.effect != "entry", hooks.get(flaw.trail)
+            fatal, hook = flaw.effect != "entry", hooks.get(flaw.key_path)
             repair = _strict_repair(file, flaw)
             if flaw.code == "missing-group" and hook:
-                repair = Repair("wrap it in a group", file.is_own, lambda mender, hook=hook: mender.wrap(hook))
+                repair = Repair("wrap it in a group", file.is_own, lambda planner, hook=hook: planner.wrap(hook))
             code = "ignored-file" if fatal and flaw.code in ("bad-entry", "not-plain-json") else flaw.code
             message = f"{flaw.problem}, so {consequence(file.agent, flaw.effect)}"
-            found = file.finding(code, "error", flaw.line or flaw.trail, message, flaw.hint, repair)
+            found = file.finding(code, "error", flaw.line or flaw.key_path, message, flaw.hint, repair)
             found = found._replace(subject=hook.identity) if hook else found
             yield found._replace(packs=file.packs if fatal else packs_of([hook] if hook else []))
 
@@ -53,7 +53,7 @@ def _strict_repair(file: Loaded, flaw: Flaw) -> Repair | None:
     label = "save it as plain JSON"
     if "comment" in file.document.quirks:
         label += ", dropping its comments"
-    return Repair(label, False, lambda mender: mender.make_strict(file))
+    return Repair(label, False, lambda planner: planner.make_strict(file))
 
 
 def duplicate_keys(survey: Survey) -> Iterator[Finding]:
@@ -61,14 +61,14 @@ def duplicate_keys(survey: Survey) -> Iterator[Finding]:
         if file.source.lender:
             continue
         root = file.source.root
-        reported = {flaw.trail for flaw in file.flaws if flaw.code == "duplicate-key"}
-        for trail in file.document.duplicates:
-            if trail in reported or trail[: len(root)] != root:
+        reported = {flaw.key_path for flaw in file.flaws if flaw.code == "duplicate-key"}
+        for key_path in file.document.duplicates:
+            if key_path in reported or key_path[: len(root)] != root:
                 continue
-            level, message = "warning", f"`{trail[-1]}` is given twice and only the last counts"
-            if len(trail) <= len(root) + 1 or trail[-1] == "hooks":
+            level, message = "warning", f"`{key_path[-1]}` is given twice and only the last counts"
+            if len(key_path) <= len(root) + 1 or key_path[-1] == "hooks":
                 level, message = "error", f"{message}, so the hooks in the first never fire"
-            yield file.finding("duplicate-key", level, trail, message, "join the two")
+            yield file.finding("duplicate-key", level, key_path, message, "join the two")
 
 
 def unknown_events(survey: Survey) -> Iterator[Finding]:
@@ -83,21 +83,21 @@ def unknown_events(survey: Survey) -> Iterator[Finding]:
 
 
 def _unknown_event(file: Loaded, written: str, level: str) -> Finding:
-    agent, trail = file.agent, (*file.source.root, written)
+    agent, key_path = file.agent, (*file.source.root, written)
     elsewhere = next(filter(None, (other.event_named(written) for other in agents.every())), None)
     recased = layout.recased(agent, written)
     meant = recased or (agent.events.get(elsewhere) if elsewhere else nearest(written, agent.events.values()))
     message = f"{agent.title} has no event `{written}`, so its hooks never fire"
     if not meant:
-        return file.finding("unknown-event", level, trail, message, "remove it, or move its hooks to another event")
+        return file.finding("unknown-event", level, key_path, message, "remove it, or move its hooks to another event")
     repair = Repair(
-        f"rename it to {meant}", bool(recased) and file.is_own, lambda mender: mender.rename(file, written, meant)
+        f"rename it to {meant}", bool(recased) and file.is_own, lambda planner: planner.rename(file, written, meant)
     )
     taken = (
-        not is_array(dig(file.document.value, *file.source.root).get(meant, [])) or trail in file.document.duplicates
+        not is_array(dig(file.document.value, *file.source.root).get(meant, [])) or key_path in file.document.duplicates
     )
     code = "miscased-event" if recased else "unknown-event"
-    return file.finding(code, level, trail, message, f"rename it to `{meant}`", None if taken else repair)
+    return file.finding(code, level, key_path, message, f"rename it to `{meant}`", None if taken else repair)
 
 
 def switches(survey: Survey) -> Iterator[Finding]:
@@ -107,14 +107,14 @@ def switches(survey: Survey) -> Iterator[Finding]:
         message = switch.problem
         if hooks:
             message += f", so {count(len(hooks), 'hook')} cannot fire in {agent.title}"
-        line = switch.path and _line_in(survey, switch.path, switch.trail)
+        line = switch.path and _line_in(survey, switch.path, switch.key_path)
         found = Finding("switched-off", switch.level, agent.name, switch.path, line, redact(message), switch.hint)
         yield found._replace(packs=packs_of(hooks))
 
 
-def _line_in(survey: Survey, path: Path, trail: tuple[str | int, ...]) -> int | None:
+def _line_in(survey: Survey, path: Path, key_path: tuple[str | int, ...]) -> int | None:
     try:
-        return survey.draft.document(Source(path, "user", "toml" if path.suffix == ".toml" else "json")).line(trail)
+        return survey.draft.document(Source(path, "user", "toml" if path.suffix == ".toml" else "json")).line(key_path)
     except InvalidFile:
         return None
 

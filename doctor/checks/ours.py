@@ -17,7 +17,7 @@ from ...installer.inventory.programs import head_of, programs_of_stub
 from ...installer.items.files import remove_folder
 from ...installer.packs.find import install_source, installed_pack
 from ...installer.packs.marks import tags_in
-from ...installer.state.receipts import Place, Receipt
+from ...installer.state.receipts import InstallKey, Receipt
 from ..findings import Finding
 from ..repairs import Repair
 from ..survey import Hook, Survey
@@ -27,7 +27,7 @@ from .commands import fragility
 def entries_without_stub(survey: Survey) -> Iterator[Finding]:
     """With a receipt, `drift` reports these. Without one, the settings have come from somewhere else."""
     known = {receipt.place for receipt in survey.receipts}
-    stranded: dict[Place, list[Hook]] = {}
+    stranded: dict[InstallKey, list[Hook]] = {}
     for hook in survey.hooks:
         if hook.place and hook.place not in known and hook.stub:
             stranded.setdefault(hook.place, []).append(hook)
@@ -35,7 +35,7 @@ def entries_without_stub(survey: Survey) -> Iterator[Finding]:
         yield from _stranded(survey, place, hooks)
 
 
-def _stranded(survey: Survey, place: Place, hooks: list[Hook]) -> Iterator[Finding]:
+def _stranded(survey: Survey, place: InstallKey, hooks: list[Hook]) -> Iterator[Finding]:
     problem = _why_stranded(survey, place, runs=not hooks[0].missing_stub)
     if problem is None:
         return
@@ -44,13 +44,13 @@ def _stranded(survey: Survey, place: Place, hooks: list[Hook]) -> Iterator[Findi
     fix = place.install_command(place.name if pack else install_source(place.name))
     for hook in hooks:
         if pack:
-            repair = Repair(f"install {place.name}", False, lambda mender: mender.install(place, pack))
+            repair = Repair(f"install {place.name}", False, lambda planner: planner.install(place, pack))
         else:
             repair = hook.removal(False) if place.scope == "user" else None
         yield hook.finding(code, level, message, fix, repair)
 
 
-def _why_stranded(survey: Survey, place: Place, runs: bool) -> tuple[str, str, str] | None:
+def _why_stranded(survey: Survey, place: InstallKey, runs: bool) -> tuple[str, str, str] | None:
     """A code, a level and a message. Nothing if only the receipt is lost."""
     formers = [] if survey.state_error else former_installs(survey.draft, place)
     if formers:
@@ -67,7 +67,7 @@ def _why_stranded(survey: Survey, place: Place, runs: bool) -> tuple[str, str, s
     return "not-wired", "note", f"the project uses {place.name}, which is not installed for it on this machine"
 
 
-def _installable(survey: Survey, place: Place) -> Pack | None:
+def _installable(survey: Survey, place: InstallKey) -> Pack | None:
     """The pack, if we have it and the programs that it needs."""
     with suppress(HookwrightError):
         if install_source(place.name) == place.name:
@@ -83,8 +83,8 @@ def stubs(survey: Survey) -> Iterator[Finding]:
     receipts = {receipt.place: receipt for receipt in survey.receipts}
     scopes = SCOPES if machine.in_project else ("user",)
     for scope in scopes:
-        for name in names_in(Place.of("_", scope, machine).folder(machine).parent):
-            place = Place.of(name, scope, machine)
+        for name in names_in(InstallKey.of("_", scope, machine).folder(machine).parent):
+            place = InstallKey.of(name, scope, machine)
             if place.stub(machine).is_file():
                 yield from _dead_programs(survey, place)
                 if not _has_entry(survey, place, receipts.get(place)):
@@ -95,7 +95,7 @@ def stubs_of_lost_projects(survey: Survey) -> Iterator[Finding]:
     lost = [r for r in survey.receipts if r.place.project and not os.path.isdir(r.place.project)]
     for receipt in lost:
         place = receipt.place
-        here = survey.machine.in_project and Place.of(place.name, place.scope, survey.machine)
+        here = survey.machine.in_project and InstallKey.of(place.name, place.scope, survey.machine)
         has_moved_here = here and receipt in former_installs(survey.draft, here)
         if place.stub(survey.machine).is_file() and not has_moved_here:
             message = f"this stub of {place.name} is for {survey.machine.show(place.project)}, which is gone"
@@ -103,7 +103,7 @@ def stubs_of_lost_projects(survey: Survey) -> Iterator[Finding]:
             yield _leftover(survey, place, message, fix, _removal(place, receipt))
 
 
-def _has_entry(survey: Survey, place: Place, receipt: Receipt | None) -> bool:
+def _has_entry(survey: Survey, place: InstallKey, receipt: Receipt | None) -> bool:
     if any(hook.pack == place.name and hook.source.scope == place.scope for hook in survey.hooks):
         return True
     sources = [source for _, source, _ in survey.unreadable]
@@ -111,7 +111,7 @@ def _has_entry(survey: Survey, place: Place, receipt: Receipt | None) -> bool:
     return any(place.name in tags_in(head_of(source.path, MAX_SIZE)) for source in sources)
 
 
-def _uncalled(survey: Survey, place: Place, receipt: Receipt | None) -> Finding:
+def _uncalled(survey: Survey, place: InstallKey, receipt: Receipt | None) -> Finding:
     message = f"no entry calls this stub of {place.name}, so it never runs"
     install = place.install_command(place.name if receipt else install_source(place.name))
     uninstall = place.install_command().replace(" install ", " uninstall ", 1)
@@ -119,16 +119,16 @@ def _uncalled(survey: Survey, place: Place, receipt: Receipt | None) -> Finding:
     return _leftover(survey, place, message, f"{install} to wire it again, or {uninstall}", repair)
 
 
-def _removal(place: Place, receipt: Receipt | None) -> Repair:
-    return Repair("remove it", False, lambda mender: remove_folder(mender.draft, place, receipt))
+def _removal(place: InstallKey, receipt: Receipt | None) -> Repair:
+    return Repair("remove it", False, lambda planner: remove_folder(planner.draft, place, receipt))
 
 
-def _leftover(survey: Survey, place: Place, message: str, fix: str, repair: Repair | None) -> Finding:
+def _leftover(survey: Survey, place: InstallKey, message: str, fix: str, repair: Repair | None) -> Finding:
     stub = place.stub(survey.machine)
     return Finding("leftover-stub", "warning", None, stub, 1, message, fix, repair, packs=(place.name,))
 
 
-def _dead_programs(survey: Survey, place: Place) -> Iterator[Finding]:
+def _dead_programs(survey: Survey, place: InstallKey) -> Iterator[Finding]:
     machine, stub = survey.machine, place.stub(survey.machine)
     text = head_of(stub, MAX_SIZE).decode(errors="replace")
     for program, is_there in programs_of_stub(text, machine).items():

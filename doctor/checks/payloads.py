@@ -9,7 +9,7 @@ from ...common.files import MAX_SIZE
 from ...installer.inventory.programs import head_of
 from ...installer.packs.marks import is_tagged_by_comment
 from ...installer.packs.render import is_interpreter
-from ...installer.state.receipts import Place
+from ...installer.state.receipts import InstallKey
 from ..findings import Finding
 from ..repairs import Repair
 from ..survey import Hook, Survey
@@ -20,7 +20,7 @@ _DANGER = "ends in a comment, so where an agent appends the payload, the shell r
 def old_entries(survey: Survey) -> Iterator[Finding]:
     for hook in survey.hooks:
         if is_tagged_by_comment(hook.entry.command):
-            repair = Repair("rewrite it in place", True, lambda mender, hook=hook: mender.renew(hook))
+            repair = Repair("rewrite it in place", True, lambda planner, hook=hook: planner.renew(hook))
             message = f"this entry of {hook.pack} {_DANGER}"
             yield hook.finding("old-entry", "error", message, "hookwright doctor --fix -y", repair)
 
@@ -37,11 +37,11 @@ def old_entries_elsewhere(survey: Survey) -> Iterator[Finding]:
                     yield Finding("old-entry", "warning", agent, source.path, 1, message, fix, packs=(name,))
 
 
-def _has_old_entry(data: bytes, place: Place) -> bool:
+def _has_old_entry(data: bytes, place: InstallKey) -> bool:
     return re.search(rf" # hookwright:{re.escape(place.name)}['\"]".encode(), data.replace(b"\0", b"")) is not None
 
 
-def _how_to_reach(place: Place) -> str:
+def _how_to_reach(place: InstallKey) -> str:
     return f"run `{place.install_command()}` in that project" if place.project else place.install_command()
 
 

@@ -38,7 +38,7 @@ def outdated_primers(survey: Survey) -> Iterator[Finding]:
 
 def _outdated(stale: StalePrimer) -> Finding:
     name = stale.place.name
-    repair = Repair("write it anew", False, lambda mender: mender.set_primer(stale.path, name, stale.body))
+    repair = Repair("write it anew", False, lambda planner: planner.set_primer(stale.path, name, stale.body))
     return Finding(
         code="outdated-primer",
         level="warning",

@@ -14,7 +14,7 @@ from ...installer.inventory.programs import head_of
 from ...installer.plan.draft import unwritable
 from ...shell.programs import SCRIPT_SUFFIXES
 from ..findings import Finding
-from ..repairs import Mender, Repair
+from ..repairs import Repair, RepairPlanner
 from ..survey import Hook, Survey
 
 MAX_SCRIPT = 256 * 1024
@@ -136,10 +136,10 @@ def _discard(survey: Survey, path: Path, hooks: list[Hook]) -> Repair | None:
     if not sole_purpose or path.is_symlink() or unwritable(path) or path.stat().st_size > MAX_SIZE:
         return None
 
-    def stage(mender: Mender) -> None:
-        mender.discard(path)
+    def stage(planner: RepairPlanner) -> None:
+        planner.discard(path)
         for hook in hooks:
-            mender.remove(hook)
+            planner.remove(hook)
 
     label = "move it to the backups, and remove its entries" if hooks else "move it to the backups"
     return Repair(label, False, stage)

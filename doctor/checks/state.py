@@ -27,7 +27,7 @@ def receipts(survey: Survey) -> Iterator[Finding]:
         return
     for path in damaged_receipts(survey.draft):
         message, fix = "this receipt cannot be read, so it is ignored", "delete it, and install its pack again"
-        repair = Repair("remove it", False, lambda mender, path=path: mender.draft.write(path, None, "receipt"))
+        repair = Repair("remove it", False, lambda planner, path=path: planner.draft.write(path, None, "receipt"))
         yield Finding("damaged-state", "warning", None, path, 1, message, fix, repair if path.is_file() else None)
 
 

@@ -11,7 +11,7 @@ from ...common.quickjson import dumps
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ...agents import Agent
-    from ...agents.protocol import Call
+    from ...agents.protocol import Event
 
 WAIT = 60  # seconds
 SOCKET = "socket"
@@ -22,7 +22,7 @@ def folder_in(state: object) -> str:
     return f"{state}/approvals"
 
 
-def ask_person(state: str, agent: Agent, call: Call, project: str) -> bool | None:
+def ask_person(state: str, agent: Agent, call: Event, project: str) -> bool | None:
     """Their answer. None if nobody is there, or if they give none: then the agent's own dialog decides."""
     folder = folder_in(state)
     try:
@@ -38,7 +38,7 @@ def ask_person(state: str, agent: Agent, call: Call, project: str) -> bool | Non
             line.settimeout(WAIT)
             line.connect(SOCKET)
             request = {"agent": agent.name, "session": call.session, "project": project, "cwd": call.cwd}
-            # Each scope has its own copy of the hook. By that, the desk tells a request's twin from its repeat.
+            # Each scope has its own copy of the hook. By that, the queue tells a request's twin from its repeat.
             request |= {"entry": sys.argv[0], "subagent": call.subagent, "call": call.id}
             line.sendall(dumps(request | {"tool": call.tool, "input": call.input}) + b"\n")
             line.settimeout(max(0.001, deadline - time.monotonic()))

@@ -33,7 +33,7 @@ TOGETHER = 0.25
 LATE = 5  # seconds for which an answer is kept for the request's other hook
 
 
-class Card:
+class PendingRequest:
     """One request, and the connection of each hook that reports it. An answer goes to those alone."""
 
     def __init__(self, request: dict[str, object], entry: str, line: socket.socket) -> None:
@@ -52,12 +52,12 @@ class Card:
         return self.opened + WAIT - time.monotonic()
 
 
-class Desk:
+class ApprovalQueue:
     def __init__(self, listener: socket.socket) -> None:
         self.listener = listener
-        self.cards: list[Card] = []  # oldest first
+        self.cards: list[PendingRequest] = []  # oldest first
         self._arriving: dict[socket.socket, bytearray] = {}
-        self._answered: list[Card] = []
+        self._answered: list[PendingRequest] = []
 
     @property
     def sockets(self) -> list[socket.socket]:
@@ -80,7 +80,7 @@ class Desk:
     def notice(self, record: Record) -> None:
         """Call it with all new records before `attend`: a hook records its event before it connects."""
 
-        def is_its(card: Card) -> bool:
+        def is_its(card: PendingRequest) -> bool:
             return (card.field("agent"), card.field("session")) == (record.agent, record.session)
 
         if record.event in (*_SETTLING, "PreToolUse"):  # what comes after this is another request
@@ -89,14 +89,14 @@ class Desk:
             for card in list(filter(is_its, self.cards)):
                 self._drop(card)
 
-    def answer(self, card: Card, allow: bool | None) -> None:
+    def answer(self, card: PendingRequest, allow: bool | None) -> None:
         """None leaves it to the agent's own dialog."""
         card.reply = next((word for word, meaning in ANSWERS.items() if meaning == allow), b"")
         card.touched = time.monotonic()
         self._answered.append(card)
         self._drop(card)
 
-    def _drop(self, card: Card) -> None:
+    def _drop(self, card: PendingRequest) -> None:
         for line in card.lines.values():
             _hang_up(line, card.reply)
         self.cards.remove(card)
@@ -117,7 +117,7 @@ class Desk:
     def _place(self, request: dict[str, object], line: socket.socket) -> None:
         """With the guard in two scopes, two hooks bring one request. One entry twice means two requests."""
         entry = as_text(request.pop("entry", ""))
-        card = Card(request, entry, line)
+        card = PendingRequest(request, entry, line)
         equal = [other for other in (*self._answered, *self.cards) if other.request == request]
         recent = [other for other in equal if other in self.cards and card.opened - other.touched < TOGETHER]
         if any(entry in other.entries for other in equal):
@@ -133,7 +133,7 @@ class Desk:
         else:
             self._join(twin, entry, line)
 
-    def _join(self, card: Card, entry: str, line: socket.socket) -> None:
+    def _join(self, card: PendingRequest, entry: str, line: socket.socket) -> None:
         card.entries.add(entry)
         card.touched = time.monotonic()
         if card in self.cards:
@@ -141,11 +141,11 @@ class Desk:
         else:
             _hang_up(line, card.reply)
 
-    def _split(self, card: Card) -> None:
+    def _split(self, card: PendingRequest) -> None:
         """Gives each hook a card of its own: nothing tells which of them belong together."""
         card.alone = True
         while card in self.cards and len(card.lines) > 1:
-            single = Card(card.request, *card.lines.popitem())
+            single = PendingRequest(card.request, *card.lines.popitem())
             single.opened, single.alone = card.opened, True
             self.cards.append(single)
 
@@ -156,7 +156,7 @@ def _hang_up(line: socket.socket, reply: bytes) -> None:
 
 
 @contextmanager
-def open_desk(state: object) -> Generator[Desk]:
+def open_queue(state: object) -> Generator[ApprovalQueue]:
     """The socket lies in a folder that only its owner can enter, which is what keeps other users out."""
     folder = folder_in(state)
     make_private_folder(folder)
@@ -175,7 +175,7 @@ def open_desk(state: object) -> Generator[Desk]:
             os.chmod(SOCKET, 0o600)
         listener.listen(64)
         try:
-            yield Desk(listener)
+            yield ApprovalQueue(listener)
         finally:
             with suppress(FileNotFoundError):
                 os.unlink(f"{folder}/{SOCKET}")

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from collections.abc import Sequence
 
     from ...agents.protocol import Dialect
-    from ..workspace import Scene
+    from ..workspace import Workspace
 
 _FILE_TOOLS = {
     **dict.fromkeys(("Read", "Grep", "NotebookRead"), "read"),
@@ -41,11 +41,13 @@ class Intent:
         self.spelling = spelling  # the path as the call gave it
 
 
-class Action:
+class ParsedCall:
     """One tool call, taken apart."""
 
-    def __init__(self, tool: str, kind: str, given: object, scene: Scene, mcp: Sequence[tuple[str, str]] = ()) -> None:
-        self.tool, self.scene = tool, scene
+    def __init__(
+        self, tool: str, kind: str, given: object, workspace: Workspace, mcp: Sequence[tuple[str, str]] = ()
+    ) -> None:
+        self.tool, self.workspace = tool, workspace
         self.mcp = mcp  # each server and tool that its name can stand for
         self.commands: list[shell.Command] = []
         self.intents: list[Intent] = []
@@ -56,7 +58,7 @@ class Action:
         if kind == "Bash" or (kind == "Monitor" and "command" in fields):
             self.read_shell(_text(fields.get("command")), self._start_folder(fields))
         elif patches.is_patch(kind, given):
-            self.intents += patch_intents(_text(patches.text_in(given)), scene.cwd)
+            self.intents += patch_intents(_text(patches.text_in(given)), workspace.cwd)
         elif kind in _FILE_TOOLS:
             self._read_file_tool(kind, given)
         elif kind == "ShellInput":
@@ -69,8 +71,8 @@ class Action:
             self.intents += fetches([as_text(fields.get("url")), *as_text(fields.get("prompt")).split()[:200]], True)
 
     @classmethod
-    def of(cls, agent: Dialect, tool: str, given: object, scene: Scene) -> Action:
-        return cls(tool, agent.tool_kind(tool), given, scene, agent.mcp_readings(tool))
+    def of(cls, agent: Dialect, tool: str, given: object, workspace: Workspace) -> ParsedCall:
+        return cls(tool, agent.tool_kind(tool), given, workspace, agent.mcp_readings(tool))
 
     def _read_file_tool(self, kind: str, given: object) -> None:
         if not is_object(given):
@@ -85,7 +87,7 @@ class Action:
 
     def _read_globs(self, fields: Object) -> None:
         """A search prints lines of the files that its glob selects."""
-        folders = [intent.path for intent in self.intents if os.path.isdir(intent.path)] or [self.scene.cwd]
+        folders = [intent.path for intent in self.intents if os.path.isdir(intent.path)] or [self.workspace.cwd]
         for key in keys.GLOBS:
             given = map(as_text, as_array(fields.get(key)) or [fields.get(key)])
             for glob in (glob for text in given for glob in _alternatives(text)):
@@ -141,21 +143,21 @@ class Action:
         return Intent(access, self._resolve(path), spelling=path)
 
     def _resolve(self, path: str) -> str:
-        return resolve(expand_home(path, self.scene.home), self.scene.cwd)
+        return resolve(expand_home(path, self.workspace.home), self.workspace.cwd)
 
     def read_shell(self, text: str | list[str], cwd: str, depth: int = 0) -> None:
         from .programs import intents_of
 
-        script = shell.read(text, self.scene.variables, cwd, zsh=True)
+        script = shell.read(text, self.workspace.variables, cwd, zsh=True)
         self.readable &= script.complete
         self.forks_forever |= script.recursive
         self.commands += script.commands
         for command in script.commands:
-            intents = list(intents_of(command, self.scene.home))
+            intents = list(intents_of(command, self.workspace.home))
             if command.code and language(command) not in ("", "sh") and depth < 3:
                 from . import inline_code
 
-                intents += inline_code.intents_in(command.code.text, command.cwd, self.scene.home)
+                intents += inline_code.intents_in(command.code.text, command.cwd, self.workspace.home)
                 for inner in inline_code.commands_in(command.code.text):
                     readable = self.readable  # a string that merely looks like a command proves nothing
                     self.read_shell(inner, command.cwd, depth + 1)

@@ -6,7 +6,7 @@ from ...common.values import Object
 from ...shell import UNKNOWN, Command, resolve
 from ...shell.model import split_fields
 from ...shell.programs import language
-from ..intents.calls import Action
+from ..intents.calls import ParsedCall
 from ..intents.programs import saved_files
 from .load import Policy
 from .paths import Files
@@ -32,9 +32,9 @@ def no_answer(why: str) -> Verdict:
     return Verdict("ask", NO_ANSWER, f"The guard could not check this call: {why}. `hookwright doctor` may say more.")
 
 
-def judge(action: Action, policy: Policy) -> Verdict:
+def judge(action: ParsedCall, policy: Policy) -> Verdict:
     """The first rule that denies, else the first that asks."""
-    case = _Case(action, policy)
+    case = _Matcher(action, policy)
     for rule in sorted(policy.rules, key=_order):
         if policy.broken and rule["verdict"] != "deny":
             break
@@ -49,9 +49,9 @@ def _order(rule: Object) -> int:
     return 1 if "text" in rule else 0  # a regular expression can take for ever, and must not hold up other denials
 
 
-class _Case:
-    def __init__(self, action: Action, policy: Policy) -> None:
-        self.action, self.scene = action, action.scene
+class _Matcher:
+    def __init__(self, action: ParsedCall, policy: Policy) -> None:
+        self.action, self.workspace = action, action.workspace
         self.files = Files(action, policy.trusted_paths)
         self.by_name: dict[str, list[tuple[Command, Arguments]]] = {}
         for command in action.commands:
@@ -102,14 +102,16 @@ class _Case:
             sources += [saved[path] for word in runs if saved and (path := resolve(word.text, command.cwd)) in saved]
             yield from (f"{source.name} into {command.name}" for source in sources if source.program in programs)
             if command.program in programs:
-                saved |= dict.fromkeys(saved_files(command, self.scene.home), command)
+                saved |= dict.fromkeys(saved_files(command, self.workspace.home), command)
 
 
 def _says(command: Command, pattern: str) -> bool:
     """Whether the command's arguments, or what is fed to it, hold a match."""
     import re
 
-    texts = [" ".join(fed.args) + "\n" + (fed.stdin.text if fed.stdin else "") for fed in (command, *command.feeders)]
+    texts = [
+        " ".join(fed.args) + "\n" + (fed.stdin.text if fed.stdin else "") for fed in (command, *command.piped_from)
+    ]
     return any(re.search(pattern, text, re.IGNORECASE) for text in texts)
 
 
@@ -121,7 +123,7 @@ def _program_names(command: Command) -> set[str]:
     return {command.name.casefold(), name, stem if is_variant else name}
 
 
-def _is_tool(pattern: str, action: Action) -> bool:
+def _is_tool(pattern: str, action: ParsedCall) -> bool:
     """A pattern has the agent's own name for the tool, or `mcp__SERVER__TOOL` for every agent."""
     # Where the agent does not say which server it is, it may be the one that the pattern means.
     meant = pattern.split("__")[1] if pattern.count("__") > 1 else ""

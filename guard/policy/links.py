@@ -11,7 +11,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
-    from ..workspace import Scene
+    from ..workspace import Workspace
 
 MAX_ENTRIES = 2000  # of one folder
 MAX_HOPS = 40
@@ -22,8 +22,8 @@ _NOT_FILES = ("/dev/", "/proc/")
 class Disk:
     """What has been looked up for one call."""
 
-    def __init__(self, scene: Scene) -> None:
-        self.scene = scene
+    def __init__(self, workspace: Workspace) -> None:
+        self.workspace = workspace
         self._listings: dict[str, list[os.DirEntry[str]]] = {}
         self._is_link: dict[str, bool] = {}
 
@@ -37,7 +37,7 @@ class Disk:
         if pattern.startswith("/"):
             yield from self._along(pattern)
         elif not pattern.startswith("$"):  # it holds anywhere, but we cannot search everywhere
-            for folder in dict.fromkeys((self.scene.home, self.scene.project, self.scene.start)):
+            for folder in dict.fromkeys((self.workspace.home, self.workspace.project, self.workspace.start)):
                 yield from self._along(f"{folder}/{pattern.lstrip('*/') if '/' in pattern else pattern}")
 
     def _along(self, pattern: str) -> Iterator[str]:
@@ -55,7 +55,9 @@ class Disk:
 
     def _inside(self, folder: str) -> Iterator[str]:
         # A project's own links, such as those of node_modules or .git/hooks, lead to code that is there to be edited.
-        in_project = is_within(folder, self.scene.project) and not is_within(self.scene.home, self.scene.project)
+        in_project = is_within(folder, self.workspace.project) and not is_within(
+            self.workspace.home, self.workspace.project
+        )
         for entry in self._listing(folder):
             is_folder = os.path.isdir(entry.path)
             if not (in_project and is_folder):

@@ -6,8 +6,8 @@ import re
 from typing import Any
 
 from ...common.text import suggest
-from ...common.values import Object, Trail
-from ...common.yamltext import Outline, load_yaml
+from ...common.values import KeyPath, Object
+from ...common.yamltext import LocatedYaml, load_yaml
 
 VERSION = 1
 
@@ -26,60 +26,60 @@ def combine(paths: list[str], texts: list[bytes]) -> Object:
     rules: dict[str, Object] = {}
     result: Object = {"trusted_paths": [], "keep_days": None, "ignored": []}
     for layer, (path, text) in enumerate(zip(paths, texts, strict=True)):
-        outline = load_yaml(text, path)
-        data = outline.mapping((), outline.value or {}, ("version", "rules", "trusted_paths", "keep_days"))
-        if outline.expect(("version",), data.get("version", VERSION), int) > VERSION:
-            raise outline.error(("version",), "this policy is for a newer hookwright", "upgrade hookwright")
-        if outline.expect(("keep_days",), data.get("keep_days", 1), int) < 1:
-            raise outline.error(("keep_days",), "`keep_days` must be 1 or more", "leave it out to keep everything")
-        trusted = outline.texts(("trusted_paths",), data.get("trusted_paths"))
-        items = outline.expect(("rules",), data.get("rules", []), list)
-        layered = [_rule(outline, ("rules", index), item, rules) for index, item in enumerate(items)]
+        located = load_yaml(text, path)
+        data = located.mapping((), located.value or {}, ("version", "rules", "trusted_paths", "keep_days"))
+        if located.expect(("version",), data.get("version", VERSION), int) > VERSION:
+            raise located.error(("version",), "this policy is for a newer hookwright", "upgrade hookwright")
+        if located.expect(("keep_days",), data.get("keep_days", 1), int) < 1:
+            raise located.error(("keep_days",), "`keep_days` must be 1 or more", "leave it out to keep everything")
+        trusted = located.texts(("trusted_paths",), data.get("trusted_paths"))
+        items = located.expect(("rules",), data.get("rules", []), list)
+        layered = [_rule(located, ("rules", index), item, rules) for index, item in enumerate(items)]
         if layer < 2:
             result["trusted_paths"] += trusted
             result["keep_days"] = data.get("keep_days")
             for rule in layered:
                 rules[rule["id"]] = rules.get(rule["id"], {}) | rule
         else:
-            result["ignored"] = _tighten(outline, data, layered, rules)
+            result["ignored"] = _tighten(located, data, layered, rules)
     return result | {"rules": [rule for rule in rules.values() if rule.get("enabled", True)]}
 
 
-def _tighten(outline: Outline, data: Object, layered: list[Object], rules: dict[str, Object]) -> list[list[Any]]:
-    ignored = [[outline.lines[(key,)], f"`{key}`"] for key in ("trusted_paths", "keep_days") if key in data]
+def _tighten(located: LocatedYaml, data: Object, layered: list[Object], rules: dict[str, Object]) -> list[list[Any]]:
+    ignored = [[located.lines[(key,)], f"`{key}`"] for key in ("trusted_paths", "keep_days") if key in data]
     for index, rule in enumerate(layered):
         known = rules.setdefault(rule["id"], rule)
         for key, value in rule.items():
             if (key, value) in (("verdict", "deny"), ("enabled", True)):
                 known[key] = value
             elif known.get(key) != value:
-                ignored.append([outline.lines[("rules", index, key)], f"`{key}` of the rule {rule['id']}"])
+                ignored.append([located.lines[("rules", index, key)], f"`{key}` of the rule {rule['id']}"])
     return ignored
 
 
-def _rule(outline: Outline, trail: Trail, item: Any, known: dict[str, Object]) -> Object:
-    rule = outline.mapping(trail, item, _KEYS, required=("id",))
+def _rule(located: LocatedYaml, key_path: KeyPath, item: Any, known: dict[str, Object]) -> Object:
+    rule = located.mapping(key_path, item, _KEYS, required=("id",))
     for key, value in rule.items():
-        here = (*trail, key)
+        here = (*key_path, key)
         if key in _LISTS:
-            rule[key] = outline.texts(here, value)
+            rule[key] = located.texts(here, value)
             for index, text in enumerate(rule[key]):
                 if key in _CHOICES:
-                    outline.choice((*here, index), text, _CHOICES[key], "value")
+                    located.choice((*here, index), text, _CHOICES[key], "value")
                 elif not text.strip() or (key == "commands" and text.endswith("...")):
-                    raise outline.error((*here, index), f"`{text}` is not a complete pattern")
+                    raise located.error((*here, index), f"`{text}` is not a complete pattern")
         else:
-            outline.expect(here, value, bool if key in ("enabled", "recursive") else str)
+            located.expect(here, value, bool if key in ("enabled", "recursive") else str)
     if rule.get("verdict", "ask") not in ("ask", "deny"):
         hint = "use ask or deny; `enabled: false` switches a rule off"
-        raise outline.error((*trail, "verdict"), f"unknown verdict `{rule['verdict']}`", hint)
+        raise located.error((*key_path, "verdict"), f"unknown verdict `{rule['verdict']}`", hint)
     try:
         re.compile(rule.get("text", ""))
     except re.error as error:
-        raise outline.error((*trail, "text"), f"`text` is not a valid regular expression: {error.msg}") from None
+        raise located.error((*key_path, "text"), f"`text` is not a valid regular expression: {error.msg}") from None
     if rule["id"] not in known:
         if not any(key in rule for key in _CONDITIONS):
             problem = f"there is no rule `{rule['id']}` to change, and a new one needs `commands`, `paths` or the like"
-            raise outline.error(trail, problem, suggest(rule["id"], known))
-        outline.mapping(trail, rule, _KEYS, required=("verdict", "reason"))
+            raise located.error(key_path, problem, suggest(rule["id"], known))
+        located.mapping(key_path, rule, _KEYS, required=("verdict", "reason"))
     return rule

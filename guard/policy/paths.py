@@ -13,8 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from ..intents.calls import Action, Intent
-    from ..workspace import Scene
+    from ..intents.calls import Intent, ParsedCall
+    from ..workspace import Workspace
 
 AGENT_SETTINGS = "<agent-settings>"
 MAX_GLOB_MATCHES = 200
@@ -26,7 +26,7 @@ _ACCESSES = {"read": ("read", "copy-from"), "copy": ("copy-from",), "write": ("w
 class _File:
     """An intent's file, and the names that it goes by."""
 
-    def __init__(self, intent: Intent, scene: Scene, guessed: bool) -> None:
+    def __init__(self, intent: Intent, workspace: Workspace, guessed: bool) -> None:
         self.intent, self.guessed = intent, guessed
         path = intent.path
         self.real, self.found = path, []
@@ -36,9 +36,9 @@ class _File:
             # Deleting a link leaves its target alone, unless a slash leads into it.
             removes = intent.access in ("delete", "move")
             follow = not removes or intent.spelling.endswith("/")
-            self.real = _real(path, scene, follow)
+            self.real = _real(path, workspace, follow)
             self.sweeping |= removes and path != "/" and os.path.isdir(path)  # `/` is often a cookie's or a site's
-            self.found = _globbed(path, scene, follow) if intent.glob else []
+            self.found = _globbed(path, workspace, follow) if intent.glob else []
 
     def names(self, aliases: Aliases) -> list[str]:
         names = list(dict.fromkeys([self.real, self.intent.path, *self.found]))
@@ -49,24 +49,24 @@ class _File:
         return names
 
 
-def _real(path: str, scene: Scene, follow: bool) -> str:
+def _real(path: str, workspace: Workspace, follow: bool) -> str:
     if follow and os.path.islink(path):
         return os.path.realpath(path)
     folder, name = os.path.split(path)
-    return os.path.join(scene.real(folder), name)
+    return os.path.join(workspace.real(folder), name)
 
 
-def _globbed(path: str, scene: Scene, follow: bool) -> list[str]:
+def _globbed(path: str, workspace: Workspace, follow: bool) -> list[str]:
     """The shortest name that a glob stands for, and those that it finds."""
     folder, name = os.path.split(path)
     shortest = os.path.normpath(path.replace("*", ""))
-    names = [shortest, _real(shortest, scene, follow or name == "*")]
+    names = [shortest, _real(shortest, workspace, follow or name == "*")]
     if name != "*" and folder.count("*") <= 1:  # more could mean a search of the whole disk
         from glob import iglob
         from itertools import islice
 
         for found in islice(iglob(path), MAX_GLOB_MATCHES):
-            names += found, _real(found, scene, follow)
+            names += found, _real(found, workspace, follow)
     return names
 
 
@@ -95,16 +95,16 @@ def _any_names(patterns: list[str], name: str, sweeping: bool = False) -> bool:
 
 
 class Files:
-    def __init__(self, action: Action, trusted_paths: list[str]) -> None:
-        self.scene = scene = action.scene
-        self.disk = Disk(scene)
+    def __init__(self, action: ParsedCall, trusted_paths: list[str]) -> None:
+        self.workspace = workspace = action.workspace
+        self.disk = Disk(workspace)
         distinct: dict[object, tuple[Intent, bool]] = {}
         for intents, guessed in ((action.guesses, True), (action.intents, False)):
             for intent in intents:
                 key = intent.access, intent.path, intent.recursive, intent.spelling[:1], intent.spelling.endswith("/")
                 distinct[key] = intent, guessed
         self.files = [
-            _File(intent, scene, guessed) for intent, guessed in distinct.values() if intent.access != "fetch"
+            _File(intent, workspace, guessed) for intent, guessed in distinct.values() if intent.access != "fetch"
         ]
         self.trusted = self._expanded(trusted_paths) if self.files else []
 
@@ -126,17 +126,17 @@ class Files:
                 yield from (name for name in file.names(aliases) if patterns.protect(name, file.sweeping))
 
     def _lies_in(self, file: _File, places: list[str], exempt: list[str]) -> bool:
-        names = file.real, file.intent.path, self.scene.by_way_of_home(file.real)
+        names = file.real, file.intent.path, self.workspace.by_way_of_home(file.real)
         if any(_any_names(exempt, name) for name in dict.fromkeys(names)):
             return False
-        return self.scene.place_of(file.intent, file.real) in places
+        return self.workspace.place_of(file.intent, file.real) in places
 
     def _expanded(self, patterns: list[str]) -> list[str]:
         if AGENT_SETTINGS in patterns:
             from ... import agents
 
             patterns = [*patterns, *(pattern for agent in agents.every() for pattern in agent.guarded)]
-        return [self.scene.expand(pattern) for pattern in patterns if pattern != AGENT_SETTINGS]
+        return [self.workspace.expand(pattern) for pattern in patterns if pattern != AGENT_SETTINGS]
 
 
 def _has_access(intent: Intent, rule: Object) -> bool:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from ...common.errors import InvalidFile
 from ...common.text import decode
-from ...common.values import Object, Trail
+from ...common.values import KeyPath, Object
 
 if TYPE_CHECKING:
     from ...agents.settings import Flaw
@@ -23,16 +23,16 @@ class Document:
         self.value: Object = {}
         self.blank = False  # the file is missing, or holds only white space
         self.quirks: dict[str, int] = {}  # what some agents do not accept ("comment", "BOM"), and its line
-        self.duplicates: list[Trail] = []  # keys that are given twice
-        self.conditional: set[Trail] = set()  # entries that a script adds only sometimes
+        self.duplicates: list[KeyPath] = []  # keys that are given twice
+        self.conditional: set[KeyPath] = set()  # entries that a script adds only sometimes
         self.flaws: list[Flaw] = []
-        self.paddings: dict[Trail, str] = {}  # the white space to leave inside containers that are emptied
+        self.paddings: dict[KeyPath, str] = {}  # the white space to leave inside containers that are emptied
 
-    def line(self, trail: Trail) -> int:
+    def line(self, key_path: KeyPath) -> int:
         """The line of a value as the file was read, or of the nearest that holds it."""
         raise NotImplementedError
 
-    def padding(self, trail: Trail) -> str:
+    def padding(self, key_path: KeyPath) -> str:
         """The white space inside an empty container."""
         return ""
 

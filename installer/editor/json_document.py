@@ -12,7 +12,7 @@ from typing import Any
 
 from ...common.errors import InvalidFile
 from ...common.text import BOM, newline_of
-from ...common.values import Trail, is_array, is_object, kind_of
+from ...common.values import KeyPath, is_array, is_object, kind_of
 from .document import Document
 from .scan import JSON5_LIMIT, SPACE, Node, Scan, children, read_json5, same
 
@@ -38,11 +38,11 @@ class JsonDocument(Document):
         if scan.has_duplicates:
             self.duplicates = list(_duplicates(scan.root, ()))
 
-    def line(self, trail: Trail) -> int:
-        return self._line_at(self._find(trail)[1])
+    def line(self, key_path: KeyPath) -> int:
+        return self._line_at(self._find(key_path)[1])
 
-    def padding(self, trail: Trail) -> str:
-        node = self._find(trail)[0]
+    def padding(self, key_path: KeyPath) -> str:
+        node = self._find(key_path)[0]
         inside = self.scan.text[node.start + 1 : node.end - 1]
         return "" if inside.strip(SPACE) else inside
 
@@ -72,10 +72,10 @@ class JsonDocument(Document):
             raise self.unsafe_edit()
         return data
 
-    def _find(self, trail: Trail) -> tuple[Node, int]:
+    def _find(self, key_path: KeyPath) -> tuple[Node, int]:
         node = self.scan.root
         start = node.start
-        for step in trail:
+        for step in key_path:
             if (member := node.steps.get(step)) is None:
                 break
             node, start = member.node, member.start
@@ -108,9 +108,9 @@ def _normal(value: Any) -> Any:
     return json.loads(json.dumps(value))
 
 
-def _duplicates(node: Node, trail: Trail) -> Iterator[Trail]:
+def _duplicates(node: Node, key_path: KeyPath) -> Iterator[KeyPath]:
     if is_object(node.value):
-        yield from dict.fromkeys((*trail, m.key) for m in node.members if node.steps[m.key] is not m)
+        yield from dict.fromkeys((*key_path, m.key) for m in node.members if node.steps[m.key] is not m)
     for step, member in node.steps.items():
         if is_object(member.node.value) or is_array(member.node.value):
-            yield from _duplicates(member.node, (*trail, step))
+            yield from _duplicates(member.node, (*key_path, step))

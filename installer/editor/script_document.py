@@ -12,7 +12,7 @@ from tree_sitter import Node
 from ...agents.settings import Flaw
 from ...common.errors import InvalidFile
 from ...common.text import newline_of
-from ...common.values import Object, Trail
+from ...common.values import KeyPath, Object
 from ...shell.expansion import Expander
 from ...shell.grammar import parse, text_of
 from .document import Document
@@ -21,7 +21,7 @@ _FLAGS = ("--name", "--matcher", "--command", "--timeout")
 
 
 class Line(NamedTuple):
-    trail: Trail
+    key_path: KeyPath
     handler: Object  # the one in `value`
     as_read: Object
     node: Node
@@ -46,32 +46,34 @@ class ScriptDocument(Document):
 
     def _add(self, command: Node, event: str, arguments: list[str]) -> None:
         handlers = self.value.setdefault("hooks", {}).setdefault(event, [])
-        trail = ("hooks", event, len(handlers))
+        key_path = ("hooks", event, len(handlers))
         handler: Object = {}
         for flag, value in zip(arguments[::2], [*arguments[1::2], ""], strict=False):
             if flag not in _FLAGS:
                 hint = f"write one of {', '.join(_FLAGS)}, then a space"
-                self.flaws.append(Flaw("ignored-file", trail, f"`{flag}` is not a flag of `hook add`", hint, "start"))
+                self.flaws.append(
+                    Flaw("ignored-file", key_path, f"`{flag}` is not a flag of `hook add`", hint, "start")
+                )
                 break
             if flag == "--timeout" and "$" in value:
                 continue
             handler[flag[2:]] = int(value) if flag == "--timeout" and value.isdecimal() else value
         handlers.append(handler)
         if command.parent != self.root:
-            self.conditional.add(trail)
-        self.hooks.append(Line(trail, handler, dict(handler), command))
+            self.conditional.add(key_path)
+        self.hooks.append(Line(key_path, handler, dict(handler), command))
 
     def _cancel(self, command: Node, event: str, names: list[str]) -> None:
         if command.parent != self.root:  # it may not run
             return
         for hook in self.hooks:
-            if hook.trail[1] == event and names in ([], [hook.handler.get("name")]):
+            if hook.key_path[1] == event and names in ([], [hook.handler.get("name")]):
                 problem = f"`hook remove` on line {command.start_point.row + 1} takes this hook out again"
-                self.flaws.append(Flaw("switched-off", hook.trail, problem, "move it below that line"))
+                self.flaws.append(Flaw("switched-off", hook.key_path, problem, "move it below that line"))
 
-    def line(self, trail: Trail) -> int:
-        length = min(len(trail), 3)
-        return next((h.node.start_point.row + 1 for h in self.hooks if h.trail[:length] == trail[:length]), 1)
+    def line(self, key_path: KeyPath) -> int:
+        length = min(len(key_path), 3)
+        return next((h.node.start_point.row + 1 for h in self.hooks if h.key_path[:length] == key_path[:length]), 1)
 
     def begin_edit(self) -> None:
         pass  # each line already has its handler as it was read
@@ -79,10 +81,10 @@ class ScriptDocument(Document):
     def render(self) -> bytes | None:
         wanted = {id(h): (event, h) for event, handlers in self.value.get("hooks", {}).items() for h in handlers}
         known = {id(hook.handler) for hook in self.hooks}
-        added = [_spell(*pair) for key, pair in wanted.items() if key not in known]
+        added = [_serialize(*pair) for key, pair in wanted.items() if key not in known]
         edits = [(row := self._place(), row, added)] if added else []
         for hook in self.hooks:
-            if wanted.get(id(hook.handler)) != (hook.trail[1], hook.as_read):
+            if wanted.get(id(hook.handler)) != (hook.key_path[1], hook.as_read):
                 edits.append(self._rewritten(hook, wanted.get(id(hook.handler))))
         if not edits:
             return self.data
@@ -95,7 +97,7 @@ class ScriptDocument(Document):
             lines[first:end] = [line + self.newline for line in new]
         text = "".join(lines)
         data = (text.removesuffix(self.newline) if unfinished else text).encode(self.codec)
-        result = [(hook.trail[1], hook.handler) for hook in ScriptDocument(self.path, data).hooks]
+        result = [(hook.key_path[1], hook.handler) for hook in ScriptDocument(self.path, data).hooks]
         if len(result) != len(wanted) or any(pair not in result for pair in wanted.values()):
             raise self.unsafe_edit()
         return data
@@ -106,7 +108,7 @@ class ScriptDocument(Document):
         if new is None and hook.node.parent == self.root and not (before + after).strip():
             return first, last + 1, []
         # Inside an `if` or a list, something has to stay in its place.
-        return first, last + 1, [before + (_spell(*new) if new else ":") + after.removesuffix("\r")]
+        return first, last + 1, [before + (_serialize(*new) if new else ":") + after.removesuffix("\r")]
 
     def _place(self) -> int:
         """The row for a new line: after whatever clears hooks, and before whatever may end the script."""
@@ -148,6 +150,6 @@ def _words(command: Node) -> list[str]:
     return [word.text if word.known else word.raw.strip('"') for word in words]
 
 
-def _spell(event: str, handler: Object) -> str:
+def _serialize(event: str, handler: Object) -> str:
     flags = [word for flag in _FLAGS if flag[2:] in handler for word in (flag, str(handler[flag[2:]]))]
     return shlex.join(["hook", "add", event, *flags])

@@ -8,7 +8,7 @@ from bisect import bisect_left
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from ...common.values import Trail, is_array, is_object
+from ...common.values import KeyPath, is_array, is_object
 from .align import edits
 from .scan import SPACE, Member, Node, Scan, same
 from .style import Style
@@ -35,7 +35,7 @@ class Fates(NamedTuple):
 class Splicer:
     """`originals` holds a shallow copy of each container as it was read, by the id of the one being changed."""
 
-    def __init__(self, scan: Scan, originals: Mapping[int, Any], paddings: Mapping[Trail, str]) -> None:
+    def __init__(self, scan: Scan, originals: Mapping[int, Any], paddings: Mapping[KeyPath, str]) -> None:
         self.scan, self.text = scan, scan.text
         self.originals, self.paddings = originals, paddings
         self.style = Style(scan)
@@ -44,18 +44,18 @@ class Splicer:
         root = self.scan.root
         return self.text[: root.start] + self._rewrite(root, value, value, (), False) + self.text[root.end :]
 
-    def _rewrite(self, node: Node, old: Any, new: Any, trail: Trail, inline: bool) -> str:
+    def _rewrite(self, node: Node, old: Any, new: Any, key_path: KeyPath, inline: bool) -> str:
         if same(new, node.value):
             return self.text[node.start : node.end]
         if new is not old or id(new) not in self.originals:
-            return self.style.spell(new, None if inline else self.style.indent_at(node.start))
+            return self.style.serialize(new, None if inline else self.style.indent_at(node.start))
         original = self.originals[id(new)]
         fates = _match_keys(node, original, new) if is_object(new) else _match_items(original, new)
-        slots, close = self._surviving(node, original, fates, trail)
+        slots, close = self._surviving(node, original, fates, key_path)
         if fates.appended:
             close = self._append(node, slots, close, fates.appended, inline)
         elif not slots and not close.strip(SPACE):
-            close = self.paddings.get(trail, "")
+            close = self.paddings.get(key_path, "")
         inner = ",".join(slot.lead + slot.body + slot.tail for slot in slots)
         comma = "," if slots and self._trailing_comma(node) else ""
         return self.text[node.start] + inner + comma + close + self.text[node.end - 1]
@@ -67,7 +67,7 @@ class Splicer:
         index = bisect_left(commas, (node.members[-1].node.end, 0))
         return commas[index][0] if index < len(commas) and commas[index][0] < node.end else None
 
-    def _surviving(self, node: Node, original: Any, fates: Fates, trail: Trail) -> tuple[list[Slot], str]:
+    def _surviving(self, node: Node, original: Any, fates: Fates, key_path: KeyPath) -> tuple[list[Slot], str]:
         """The members that stay, and the text between the last of them and the closing bracket."""
         slots: list[Slot] = []
         inline = self.style.is_one_line(node)
@@ -83,8 +83,8 @@ class Splicer:
                 continue
             key, value = fate
             step = member.key if is_object(node.value) else index
-            name = self.text[member.start : member.key_end] if key == member.key else self.style.spell(key, None)
-            body = self._rewrite(member.node, original[step], value, (*trail, step), inline)
+            name = self.text[member.start : member.key_end] if key == member.key else self.style.serialize(key, None)
+            body = self._rewrite(member.node, original[step], value, (*key_path, step), inline)
             if value is not original[step] and not same(value, member.node.value):
                 lead = self._keep_comments(lead, member.node.start, member.node.end)
             colon = self.text[member.key_end : member.node.start]
@@ -110,7 +110,7 @@ class Splicer:
         on_one_line = _is_compact(member, style) or (line_end < 0 and style.is_one_line(member.node))
         indent = None if on_one_line else style.indent_at(member.start)
         for item in items:
-            slots.append(Slot(first, style.spell(item, indent)))
+            slots.append(Slot(first, style.serialize(item, indent)))
             first = gap
         return rest
 
@@ -143,7 +143,7 @@ class Splicer:
         for key, value in added:
             lead = gap if slots or comments or "\n" in gap else close
             name = style.key(key, node.members) if is_object(node.value) else ""
-            slots.append(Slot(comments + lead, name + style.spell(value, indent)))
+            slots.append(Slot(comments + lead, name + style.serialize(value, indent)))
             comments = ""
         return close
 

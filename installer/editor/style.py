@@ -42,7 +42,7 @@ class Style:
 
     def key(self, key: str, siblings: list[Member]) -> str:
         """A key and its colon, padded if the values beside it stand in one column."""
-        spelt = self.spell(key, None)
+        spelt = self.serialize(key, None)
         columns = {member.node.start - member.start for member in siblings}
         if len(columns) == 1 and len({member.key_end - member.start for member in siblings}) > 1:
             width = columns.pop()
@@ -51,14 +51,16 @@ class Style:
             return f"{spelt}: ".ljust(width)
         return spelt + self.colon
 
-    def spell(self, value: Any, indent: str | None) -> str:
+    def serialize(self, value: Any, indent: str | None) -> str:
         """A value whose first line has that indent; with None, on one line."""
         deeper = None if indent is None else indent + self.unit
         if is_object(value) and value:
-            items = [self.spell(key, None) + self.colon + self.spell(item, deeper) for key, item in value.items()]
+            items = [
+                self.serialize(key, None) + self.colon + self.serialize(item, deeper) for key, item in value.items()
+            ]
             opener, closer, pad = "{", "}", self.pad
         elif is_array(value) and value:
-            items = [self.spell(item, deeper) for item in value]
+            items = [self.serialize(item, deeper) for item in value]
             opener, closer, pad = "[", "]", ""
         else:
             return json.dumps(value, ensure_ascii=self.ascii)

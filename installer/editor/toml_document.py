@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ...common.errors import InvalidFile
 from ...common.text import BOM
-from ...common.values import Trail
+from ...common.values import KeyPath
 from .document import Document
 
 
@@ -23,17 +23,17 @@ class TomlDocument(Document):
             numbers = [int(number) for number in re.findall(r"\d+", position)]
             raise InvalidFile(path, f"not valid TOML: {problem}", *numbers[:2], hint="mend it there") from None
 
-    def line(self, trail: Trail) -> int:
-        while trail and trail not in self._lines:
-            trail = trail[:-1]
-        return self._lines.get(trail, 1)
+    def line(self, key_path: KeyPath) -> int:
+        while key_path and key_path not in self._lines:
+            key_path = key_path[:-1]
+        return self._lines.get(key_path, 1)
 
     @cached_property
-    def _lines(self) -> dict[Trail, int]:
+    def _lines(self) -> dict[KeyPath, int]:
         """tomllib keeps no positions, so table headers and keys are found by their looks."""
-        lines: dict[Trail, int] = {}
-        last_index: dict[Trail, int] = {}
-        table: Trail = ()
+        lines: dict[KeyPath, int] = {}
+        last_index: dict[KeyPath, int] = {}
+        table: KeyPath = ()
         for number, line in enumerate(self.text.split("\n"), 1):
             match = re.match(r"""\s*+(\[{0,2})((?:"[^"]*+"|'[^']*+'|[\w. -]|(?!))++)[\]=]""", line)
             if not match:
@@ -42,11 +42,11 @@ class TomlDocument(Document):
             keys: list[str] = [key.strip("\"'") for key in re.findall(r""""[^"]*"|'[^']*'|[\w-]+""", match[2])]
             for depth, key in enumerate(keys, 1):
                 steps.append(key)
-                lines.setdefault(trail := tuple(steps), number)
+                lines.setdefault(key_path := tuple(steps), number)
                 if match[1] == "[[" and depth == len(keys):
-                    last_index[trail] = last_index.get(trail, -1) + 1
-                if trail in last_index:
-                    steps.append(last_index[trail])
+                    last_index[key_path] = last_index.get(key_path, -1) + 1
+                if key_path in last_index:
+                    steps.append(last_index[key_path])
                     lines.setdefault(tuple(steps), number)
             if match[1]:
                 table = tuple(steps)

@@ -7,13 +7,13 @@ from collections.abc import Iterator
 
 from ... import agents
 from ...agents import Agent, layout
-from ...agents.settings import Entry, Flaw, Source
+from ...agents.settings import Flaw, RawEntry, Source
 from ...common.errors import InvalidFile
 from ..editor import Document
-from ..items.hooks.table import Table
+from ..items.hooks.table import HookTable
 from ..packs.marks import tag_of
 from ..plan.draft import Draft
-from ..state.receipts import Place
+from ..state.receipts import InstallKey
 
 _QUIRKS = {
     "comment": ("the file has a comment", "remove the comments"),
@@ -38,15 +38,15 @@ def own_sources(draft: Draft, agent: Agent, scope: str) -> list[Source]:
     return [s for s in sources_of(draft, agent) if s.scope == scope and s.editable and not s.lender]
 
 
-def readable_tables(draft: Draft, agent: Agent, sources: list[Source]) -> Iterator[Table]:
+def readable_tables(draft: Draft, agent: Agent, sources: list[Source]) -> Iterator[HookTable]:
     for source in sources:
         try:
-            yield Table(draft, agent, source)
+            yield HookTable(draft, agent, source)
         except InvalidFile:
             continue
 
 
-def entries_of(draft: Draft, place: Place) -> Iterator[tuple[Agent, Entry]]:
+def entries_of(draft: Draft, place: InstallKey) -> Iterator[tuple[Agent, RawEntry]]:
     """The entries that carry a pack's mark, whatever the receipts say."""
     for agent in agents.every():
         sources = [source for source in own_sources(draft, agent, place.scope) if os.path.exists(source.path)]
@@ -54,7 +54,7 @@ def entries_of(draft: Draft, place: Place) -> Iterator[tuple[Agent, Entry]]:
             yield from ((agent, entry) for entry in table.entries() if tag_of(entry.command) == place.name)
 
 
-def agents_holding(draft: Draft, place: Place) -> list[str]:
+def agents_holding(draft: Draft, place: InstallKey) -> list[str]:
     return list(dict.fromkeys(agent.name for agent, _ in entries_of(draft, place)))
 
 
@@ -68,9 +68,11 @@ def flaws_of(agent: Agent, source: Source, document: Document) -> Iterator[Flaw]
     if agent.rejects_duplicate_keys:
         fields = (key for handler in agent.handlers.values() for key in handler)
         known = {*_KNOWN_KEYS, "type", *agent.events, *fields}
-        for trail in document.duplicates:
-            if trail[-1] in known:
-                yield Flaw("duplicate-key", trail, f"`{trail[-1]}` is given twice", "join the two", agent.broken_file)
+        for key_path in document.duplicates:
+            if key_path[-1] in known:
+                yield Flaw(
+                    "duplicate-key", key_path, f"`{key_path[-1]}` is given twice", "join the two", agent.broken_file
+                )
     yield from document.flaws
     yield from layout.flaws(agent, source, document.value)
 

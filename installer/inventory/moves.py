@@ -13,7 +13,7 @@ from ...common.text import listing
 from ..items.files import move_folder
 from ..packs.stub import repository_mark
 from ..plan.draft import Draft
-from ..state.receipts import STUB, Place, Receipt, all_ledgers, all_receipts, save_receipt
+from ..state.receipts import STUB, InstallKey, Receipt, all_ledgers, all_receipts, save_receipt
 from ..state.twins import in_this_home
 from .files import agents_holding
 
@@ -25,13 +25,13 @@ def identity_of(project: str) -> str:
     return f"folder:{os.stat(project).st_ino}" if os.path.isdir(project) else ""
 
 
-def moved_install(draft: Draft, place: Place) -> Receipt | None:
+def moved_install(draft: Draft, place: InstallKey) -> Receipt | None:
     """The receipt of this very project, from when it had another path."""
     identity = identity_of(place.project)
     return next((receipt for receipt in former_installs(draft, place) if receipt.identity == identity), None)
 
 
-def stub_in_use(draft: Draft, place: Place) -> Path:
+def stub_in_use(draft: Draft, place: InstallKey) -> Path:
     """The stub that a project's entries run. After a move on one disk, that is the one under its former path."""
     mark = repository_mark(place.project).encode()
     for receipt in former_installs(draft, place):
@@ -41,7 +41,7 @@ def stub_in_use(draft: Draft, place: Place) -> Path:
     return place.stub(draft.machine)
 
 
-def former_installs(draft: Draft, place: Place) -> list[Receipt]:
+def former_installs(draft: Draft, place: InstallKey) -> list[Receipt]:
     """Where a project has a pack's entries and no receipt: the installs that they may stem from."""
     if place.scope == "user" or draft.read(place.receipt(draft.machine)) is not None:
         return []
@@ -49,7 +49,7 @@ def former_installs(draft: Draft, place: Place) -> list[Receipt]:
     return receipts if receipts and agents_holding(draft, place) else []
 
 
-def _may_be_the_same(receipt: Receipt, place: Place, draft: Draft) -> bool:
+def _may_be_the_same(receipt: Receipt, place: InstallKey, draft: Draft) -> bool:
     former = receipt.place
     if (former.name, former.scope) != (place.name, place.scope):
         return False
@@ -69,7 +69,7 @@ def _may_be_a_clone(project: str, former: str) -> bool:
     return os.path.basename(project) == os.path.basename(former) or names_it is not None
 
 
-def follow_move(draft: Draft, place: Place) -> None:
+def follow_move(draft: Draft, place: InstallKey) -> None:
     """Stages a moved project's stub, files and records under its new path."""
     receipt = moved_install(draft, place) if place.project else None
     if receipt is None:
@@ -84,7 +84,7 @@ def follow_move(draft: Draft, place: Place) -> None:
     draft.notes.append(f"The project has moved here from {draft.machine.show(receipt.place.project)}.")
 
 
-def likely_values(draft: Draft, place: Place, wanted: set[str]) -> dict[str, str]:
+def likely_values(draft: Draft, place: InstallKey, wanted: set[str]) -> dict[str, str]:
     """Values from an install that may be this project's. Starting afresh would turn enforce into shadow.
 
     Only those behind a stub count, because any other would be written into the project.

@@ -10,7 +10,7 @@ from ..packs.entry_commands import DISPATCHER
 from ..packs.parse import File
 from ..packs.stub import template
 from ..plan.draft import Draft, Role
-from ..state.receipts import STUB, Place, Receipt, all_receipts, receipts_folder
+from ..state.receipts import STUB, InstallKey, Receipt, all_receipts, receipts_folder
 from ..state.stored import checksum
 
 
@@ -46,7 +46,7 @@ def is_edited(draft: Draft, receipt: Receipt, name: str) -> bool:
     return present not in ("", receipt.files[name], receipt.replaced.get(name))
 
 
-def move_folder(draft: Draft, receipt: Receipt, place: Place) -> None:
+def move_folder(draft: Draft, receipt: Receipt, place: InstallKey) -> None:
     """Takes what we put into a folder to another place, and drops the old receipt."""
     old, new = receipt.place.folder(draft.machine), place.folder(draft.machine)
     for name in receipt.files:
@@ -57,7 +57,7 @@ def move_folder(draft: Draft, receipt: Receipt, place: Place) -> None:
     draft.write(receipt.place.receipt(draft.machine), None, "receipt")
 
 
-def remove_folder(draft: Draft, place: Place, receipt: Receipt | None) -> None:
+def remove_folder(draft: Draft, place: InstallKey, receipt: Receipt | None) -> None:
     """What a hook has written there stays, unless no receipt tells that from what we copied."""
     machine = draft.machine
     if receipt:

@@ -14,13 +14,13 @@ from ...agents import Agent
 from ...common.errors import InvalidFile, Refusal
 from ...common.folders import project_root, repository_of
 from ...common.text import BOM, decode, newline_of
-from ...common.yamltext import Outline
+from ...common.yamltext import LocatedYaml
 from ..packs.marks import NAME
 from ..packs.parse import check_pack
 from ..packs.placeholders import fill
 from ..packs.secrets import chosen_secrets, shows_secret
 from ..plan.draft import Draft
-from ..state.receipts import Ledger, Place, Receipt, all_ledgers, all_receipts
+from ..state.receipts import InstallKey, Ledger, Receipt, all_ledgers, all_receipts
 
 _MARKER = rf"<!-- hookwright:({NAME}) (begin|end) -->"
 _FENCE = r" {0,3}(`{3,}+(?!.*`)|~{3,})(.*)"
@@ -158,7 +158,7 @@ def _has_markers(data: bytes | None) -> bool:
 class StalePrimer(NamedTuple):
     path: Path
     line: int
-    place: Place  # of the install that it is about
+    place: InstallKey  # of the install that it is about
     body: str  # what it should say
     has_secret: bool  # in that body
 
@@ -176,7 +176,7 @@ def stale_primers(draft: Draft) -> Iterator[StalePrimer]:
 
 
 def _as_it_should_be(file: Instructions, receipt: Receipt) -> StalePrimer:
-    pack = check_pack(Outline(receipt.place.name, receipt.pack))
+    pack = check_pack(LocatedYaml(receipt.place.name, receipt.pack))
     values = pack.with_defaults(receipt.values)
     has_secret = shows_secret(pack.primer, values, chosen_secrets(pack, values))
     line = file.markers[receipt.place.name][0][1]

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 
 from ...agents import Agent
 from ...common.errors import HookwrightError
-from ...common.yamltext import Outline
+from ...common.yamltext import LocatedYaml
 from ..inventory.files import entries_of
 from ..items.hooks.comparing import Overwritten
 from ..packs.entry_commands import as_authored
@@ -15,10 +15,10 @@ from ..packs.parse import Pack, check_pack
 from ..packs.placeholders import names_in_text, template_pattern
 from ..packs.render import Renderer
 from ..plan.draft import Draft
-from ..state.receipts import Place, Receipt
+from ..state.receipts import InstallKey, Receipt
 
 
-def values_in_entries(draft: Draft, pack: Pack, place: Place) -> dict[str, str]:
+def values_in_entries(draft: Draft, pack: Pack, place: InstallKey) -> dict[str, str]:
     """A plain command is written with its values, so they can be read back where no receipt has them."""
     found: dict[str, str] = {}
     for agent, entry in entries_of(draft, place):
@@ -47,7 +47,7 @@ def edited_by_hand(draft: Draft, before: Receipt, overwritten: Iterable[Overwrit
 
 def _written_by(receipt: Receipt, agent: Agent, draft: Draft) -> list[object]:
     try:
-        pack = check_pack(Outline(receipt.place.name, receipt.pack))
+        pack = check_pack(LocatedYaml(receipt.place.name, receipt.pack))
         renderer = Renderer(pack, receipt.place, pack.with_defaults(receipt.values), draft.machine, {})
         entries = renderer.render(agent).entries
     except HookwrightError:  # the receipt is lost, or today's rules refuse what it holds

@@ -21,7 +21,7 @@ from ..packs.render import Renderer, Rendering
 from ..packs.secrets import chosen_secrets, refuse_secrets, secret_variables
 from ..packs.stub import chosen_values, interpreter_in, serves, stub_text
 from ..plan.draft import Draft, Plan
-from ..state.receipts import STUB, Place, Receipt, load_receipt, save_receipt
+from ..state.receipts import STUB, InstallKey, Receipt, load_receipt, save_receipt
 
 
 def plan_install(
@@ -63,7 +63,7 @@ def plan_refresh(pack: Pack, *, scope: str = "user", machine: Machine | None = N
 
     def plan() -> Plan:
         draft = Draft(machine)
-        place = Place.of(pack.name, scope, machine)
+        place = InstallKey.of(pack.name, scope, machine)
         follow_move(draft, place)
         receipt = load_receipt(draft, place.receipt(machine))
         install = Install(draft, pack, scope, keep_edits=receipt is not None and receipt.pack == pack.data)
@@ -83,7 +83,7 @@ class Install:
     ) -> None:
         self.draft, self.pack, self.machine = draft, pack, draft.machine
         self.find_programs, self.keep_edits = find_programs, keep_edits
-        self.place = place = Place.of(pack.name, scope, draft.machine)
+        self.place = place = InstallKey.of(pack.name, scope, draft.machine)
         follow_move(draft, place)
         self.stub = draft.read(place.stub(self.machine))
         receipt = load_receipt(draft, place.receipt(self.machine))

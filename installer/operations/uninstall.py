@@ -17,10 +17,10 @@ from ...common.values import Object
 from ..inventory.files import own_sources
 from ..inventory.moves import follow_move
 from ..items.files import remove_folder
-from ..items.hooks.table import Table
+from ..items.hooks.table import HookTable
 from ..packs.marks import NAME, owner, tags_in
 from ..plan.draft import Draft, Plan
-from ..state.receipts import Place, Receipt, all_ledgers, all_receipts, receipts_folder, save_receipt
+from ..state.receipts import InstallKey, Receipt, all_ledgers, all_receipts, receipts_folder, save_receipt
 
 _KEPT = {"journal": "the journal", "policy.yaml": "your policy", "backups": "the backups"}
 
@@ -71,13 +71,13 @@ def _as_list(names: str | Iterable[str] | None) -> list[str] | None:
 
 def _follow_moves(draft: Draft, scope: str, names: list[str]) -> None:
     for name in names or {receipt.place.name for receipt in all_receipts(draft)}:
-        follow_move(draft, Place.of(name, scope, draft.machine))
+        follow_move(draft, InstallKey.of(name, scope, draft.machine))
 
 
 class _Uninstall:
     def __init__(self, draft: Draft, scope: str, names: list[str], agents: list[Agent]) -> None:
         self.draft, self.machine, self.names, self.agents = draft, draft.machine, names, agents
-        self.place = Place.of("_", scope, draft.machine)
+        self.place = InstallKey.of("_", scope, draft.machine)
         self.receipts = all_receipts(draft)
         self.here = {r.place.name: r for r in self.receipts if r.place[1:] == self.place[1:]}
 
@@ -108,7 +108,7 @@ class _Uninstall:
                 removed.add(name)
         return sorted(removed)
 
-    def _mention_unmarked(self, table: Table, names: list[str]) -> None:
+    def _mention_unmarked(self, table: HookTable, names: list[str]) -> None:
         lost = sorted(set(names) - self.here.keys())
         if lost and any(not entry.command or "args" in entry.handler for entry in table.entries()):
             where = self.machine.show(table.source.path)
@@ -126,7 +126,7 @@ class _Uninstall:
             or agent in spared
         }
 
-    def _tables(self) -> Iterator[tuple[Table, bool]]:
+    def _tables(self) -> Iterator[tuple[HookTable, bool]]:
         """The scope's files as they are found today, then those that were wired elsewhere; and whether to edit each."""
         seen: set[str] = set()
         for agent in sorted(registry.every(), key=lambda agent: agent not in self.agents):
@@ -142,7 +142,7 @@ class _Uninstall:
                 seen.add(real)
                 reached = near and (not self.agents or agent in self.agents)
                 try:
-                    yield Table(self.draft, agent, source), reached
+                    yield HookTable(self.draft, agent, source), reached
                 except InvalidFile as error:
                     if reached and self._may_hold_ours(source, remembered):
                         error.hint = f"{error.hint or 'mend it'}; `hookwright restore` may help, and --agent skips it"

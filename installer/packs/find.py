@@ -14,10 +14,10 @@ from ...common.files import MEGABYTE, names_in, read_if_present
 from ...common.machine import Machine
 from ...common.text import decode, nearest
 from ...common.values import is_object
-from ...common.yamltext import Outline, load_yaml
+from ...common.yamltext import LocatedYaml, load_yaml
 from ..inventory.moves import moved_install
 from ..plan.draft import Draft
-from ..state.receipts import STUB, Place, Receipt, all_receipts, load_receipt
+from ..state.receipts import STUB, InstallKey, Receipt, all_receipts, load_receipt
 from .marks import NAME
 from .parse import File, Pack, check_pack
 
@@ -37,29 +37,29 @@ def load_pack(
     # A bare name means the ready pack even if a folder here has that name: `./guard` is the folder.
     ready = isinstance(source, str) and source in names_in(READY)
     by_name = not (ready or name or os.path.lexists(machine.cwd / source)) and re.fullmatch(NAME, str(source))
-    if by_name and (receipt := _receipt_of(Place.of(str(source), scope, machine), Draft(machine))):
+    if by_name and (receipt := _receipt_of(InstallKey.of(str(source), scope, machine), Draft(machine))):
         return installed_pack(receipt, machine)
     path = _pack_file(READY / source if ready else machine.cwd / source, str(source))
     data = read_if_present(path, MAX_PACK_SIZE) or b""
     if path.suffix.lower() in (".json", ".jsonc", ".json5") or data.lstrip().startswith((b"{", b'"hooks"')):
         from .snippets import read_snippet
 
-        outline, named_by_file = read_snippet(data, path)
-        pack = _with_files(_named(outline, name), path.parent)
+        located, named_by_file = read_snippet(data, path)
+        pack = _with_files(_named(located, name), path.parent)
         return pack._replace(origin=os.path.abspath(path), named_by_file=named_by_file and name is None)
     text = "" if name else decode(data, path)[0]
     pack = _parsed_before(text, path, machine) or _with_files(_named(load_yaml(data, path), name), path.parent)
     return pack._replace(text=text, ready=ready)
 
 
-def _receipt_of(place: Place, draft: Draft) -> Receipt | None:
+def _receipt_of(place: InstallKey, draft: Draft) -> Receipt | None:
     return load_receipt(draft, place.receipt(draft.machine)) or moved_install(draft, place)
 
 
-def _named(outline: Outline, name: str | None) -> Outline:
-    if name is not None and is_object(outline.value):
-        outline.value["name"] = name
-    return outline
+def _named(located: LocatedYaml, name: str | None) -> LocatedYaml:
+    if name is not None and is_object(located.value):
+        located.value["name"] = name
+    return located
 
 
 def _parsed_before(text: str, path: Path, machine: Machine) -> Pack | None:
@@ -67,7 +67,7 @@ def _parsed_before(text: str, path: Path, machine: Machine) -> Pack | None:
     for receipt in all_receipts(Draft(machine)):
         if text and receipt.text == text:
             try:
-                return _with_files(Outline(path, receipt.pack), path.parent)
+                return _with_files(LocatedYaml(path, receipt.pack), path.parent)
             except InvalidFile:
                 return None  # only the parser knows the line
     return None
@@ -77,7 +77,7 @@ def build_pack(data: Mapping[str, Any], folder: str | Path = ".") -> Pack:
     """A pack from the same keys as the YAML format. Its `files` are relative to `folder`."""
     import json
 
-    return _with_files(Outline("pack", json.loads(json.dumps(dict(data), default=os.fspath))), Path(folder))
+    return _with_files(LocatedYaml("pack", json.loads(json.dumps(dict(data), default=os.fspath))), Path(folder))
 
 
 def installed_pack(receipt: Receipt, machine: Machine) -> Pack:
@@ -88,8 +88,8 @@ def installed_pack(receipt: Receipt, machine: Machine) -> Pack:
 
 
 def pack_as_installed(receipt: Receipt, machine: Machine) -> Pack:
-    outline = Outline(receipt.place.receipt(machine), receipt.pack)
-    pack = _with_files(outline, receipt.place.folder(machine))
+    located = LocatedYaml(receipt.place.receipt(machine), receipt.pack)
+    pack = _with_files(located, receipt.place.folder(machine))
     return pack._replace(text=receipt.text, ready=receipt.ready, origin=receipt.origin, from_state=True)
 
 
@@ -111,14 +111,14 @@ def _pack_file(path: Path, given: str) -> Path:
     return path
 
 
-def _with_files(outline: Outline, folder: Path) -> Pack:
-    pack = check_pack(outline)
+def _with_files(located: LocatedYaml, folder: Path) -> Pack:
+    pack = check_pack(located)
     files: dict[str, File] = {}
-    for index, name in enumerate(outline.texts(("files",), pack.data.get("files"))):
+    for index, name in enumerate(located.texts(("files",), pack.data.get("files"))):
         try:
             files |= _read_files(folder.resolve(), name)
         except InvalidFile as error:
-            raise outline.error(("files", index), f"`{error.path}` {error.problem}", error.hint) from None
+            raise located.error(("files", index), f"`{error.path}` {error.problem}", error.hint) from None
     return pack._replace(files=files)
 
 

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import re
 
-from ...agents.settings import Entry, Source
+from ...agents.settings import RawEntry, Source
 from ..state.receipts import Receipt
 
 NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
@@ -46,7 +46,7 @@ def tags_in(data: bytes) -> set[str]:
     return set(re.findall(rf"(?:HOOK_OWNER=| # )hookwright:({NAME})", text))
 
 
-def owner(entry: Entry, source: Source, receipts: list[Receipt]) -> str | None:
+def owner(entry: RawEntry, source: Source, receipts: list[Receipt]) -> str | None:
     """The pack that an entry belongs to. One without a shell command is recognised by value."""
     if name := tag_of(entry.command):
         return name
@@ -56,6 +56,6 @@ def owner(entry: Entry, source: Source, receipts: list[Receipt]) -> str | None:
     return None
 
 
-def record_of(entry: Entry, source: Source) -> dict[str, object]:
+def record_of(entry: RawEntry, source: Source) -> dict[str, object]:
     handler = entry.handler | {"matcher": entry.matcher or ""}
     return {"path": str(source.path), "event": entry.event, "handler": handler}

@@ -12,16 +12,16 @@ from ...common.folders import expand_home
 from ...common.machine import Machine
 from ...common.text import listing
 from ...common.values import Object, is_array, is_object
-from ..state.receipts import Place
+from ..state.receipts import InstallKey
 from ..state.stored import checksum
 from .entry_commands import SH, as_one_command, dispatcher_call, shell_for, stub_call, with_pasted_variables
 from .marks import tagged
-from .parse import Hook, Pack
+from .parse import HookSpec, Pack
 from .placeholders import fill, fill_shell, machine_values, names_in_text, shell_path
 from .secrets import chosen_secrets, refuse_secrets, secret_variables, shows_secret, uses_secret
 
 
-class Wanted(NamedTuple):
+class RenderedHook(NamedTuple):
     event: str  # in the agent's spelling
     matcher: str
     handler: Object
@@ -29,7 +29,7 @@ class Wanted(NamedTuple):
 
 
 class Rendering(NamedTuple):
-    entries: list[Wanted]
+    entries: list[RenderedHook]
     cases: dict[str, str]  # for the stub: its arguments, and the command that they select
     notes: list[str]
     numbered: dict[str, str]  # the arguments of release 0.1, which counted an event's hooks, where today's differ
@@ -39,7 +39,7 @@ class Renderer:
     """`interpreter` replaces the values of {{python}} and {{python_path}}."""
 
     def __init__(
-        self, pack: Pack, place: Place, values: dict[str, str], machine: Machine, interpreter: dict[str, str]
+        self, pack: Pack, place: InstallKey, values: dict[str, str], machine: Machine, interpreter: dict[str, str]
     ) -> None:
         self.pack, self.place, self.machine = pack, place, machine
         self.values = {name: expand_home(value, str(machine.home)) for name, value in values.items()}
@@ -85,7 +85,7 @@ class Renderer:
             result.notes.append(f"Skipped for {agent.title}, which lacks {listing(dict.fromkeys(lacking))}.")
         return result
 
-    def _entry(self, hook: Hook, agent: Agent, case: str, cases: dict[str, str]) -> Wanted:
+    def _entry(self, hook: HookSpec, agent: Agent, case: str, cases: dict[str, str]) -> RenderedHook:
         values = self.values | {"agent": agent.name, "event": hook.event}
         fields = dict(hook.fields)
         if "args" in fields:
@@ -104,7 +104,7 @@ class Renderer:
             self._check_for_project(hook, fields)
             fields, plain = _filled(fields, values | {"project": f"${{{agent.project_variable}}}"}), ""
         matcher = matchers.translate(fill(hook.matcher, values), agent, hook.event)
-        return Wanted(agent.events[hook.event], matcher, agent.handler(fields, self.pack.name), plain)
+        return RenderedHook(agent.events[hook.event], matcher, agent.handler(fields, self.pack.name), plain)
 
     def _command(self, template: str, plain: str, agent: Agent, case: str, cases: dict[str, str]) -> str:
         """The command of the entry. If that calls the stub, what the stub has to run is added to `cases`."""
@@ -128,7 +128,7 @@ class Renderer:
             return True
         return self.place.scope != "user" and shows_secret(command, self.values, self.secret)
 
-    def _check_for_project(self, hook: Hook, fields: Object) -> None:
+    def _check_for_project(self, hook: HookSpec, fields: Object) -> None:
         """Fields other than a shell command have no stub to go into."""
         if self.place.scope == "user":
             return
@@ -151,7 +151,7 @@ class Renderer:
         return dispatcher_call(agent, self.place.scope, self.pack.name, case)
 
 
-def _fingerprint(hook: Hook, with_command: bool) -> str:
+def _fingerprint(hook: HookSpec, with_command: bool) -> str:
     """Tells a hook from the others of its event.
 
     A teammate or another worktree may have the entries of another version, and a position would then select the wrong
@@ -169,7 +169,7 @@ def is_interpreter(program: str) -> bool:
     return bool(language(Command([Word(program)], "/")))
 
 
-def _what_is_missing(hook: Hook, agent: Agent) -> str:
+def _what_is_missing(hook: HookSpec, agent: Agent) -> str:
     kind = hook.fields["type"]
     if hook.event not in agent.events:
         return hook.event
@@ -199,13 +199,13 @@ def _tested(command: str) -> str:
     substituted = {id(source) for found in commands for word in found.words for source in word.sources}
     tests: list[str] = []
     for found in commands:
-        sure = not (found.conditional or found.forgiven or found.function or id(found) in substituted)
+        sure = not (found.conditional or found.status_ignored or found.function or id(found) in substituted)
         nested = found.parent and found.parent.code  # then its words are quoted for another shell
         if not found.words or not sure or nested:
             continue
         if found.name == "cd":
             tests.append(" ".join(word.raw for word in found.words) + " 2>/dev/null")
-        if found.own_path and found.name not in shell.BUILTINS and is_testable(found.words[0]):
+        if found.uses_initial_path and found.name not in shell.BUILTINS and is_testable(found.words[0]):
             tests.append(f"command -v {found.words[0].raw} >/dev/null")
         if found.script and is_testable(found.script):
             tests.append(f"test -e {found.script.raw}")

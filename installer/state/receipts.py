@@ -19,7 +19,7 @@ from .twins import in_this_home
 STUB = "run"
 
 
-class Place(NamedTuple):
+class InstallKey(NamedTuple):
     """One pack in one scope and project. Values and files belong to a place, and to no other."""
 
     name: str
@@ -27,7 +27,7 @@ class Place(NamedTuple):
     project: str  # empty for the user's scope; all worktrees of a repository count as one
 
     @classmethod
-    def of(cls, name: str, scope: str, machine: Machine) -> "Place":
+    def of(cls, name: str, scope: str, machine: Machine) -> "InstallKey":
         if scope not in SCOPES:
             raise Refusal(f"unknown scope `{scope}`", suggest(scope, SCOPES))
         if scope != "user" and not machine.in_project:
@@ -65,7 +65,7 @@ def project_key(machine: Machine) -> str:
 
 
 class Receipt(NamedTuple):
-    place: Place
+    place: InstallKey
     pack: Object = {}  # as it was parsed, so that it can be installed again without its file
     text: str = ""  # the YAML that it was parsed from
     ready: bool = False  # whether it ships with hookwright
@@ -121,7 +121,7 @@ def load_receipt(draft: Draft, path: Path) -> Receipt | None:
     record = _load(draft, path, _RECEIPT)
     if record is None:
         return None
-    record["place"] = Place(*map(record["place"].get, Place._fields))
+    record["place"] = InstallKey(*map(record["place"].get, InstallKey._fields))
     return Receipt(**record).with_paths(lambda path: in_this_home(path, record["home"], draft.machine))
 
 

@@ -10,7 +10,7 @@ from ...common.text import count, one_line
 from ...common.values import Object
 from ..record import Record
 from ..scrub import rescrubbed
-from .timeline import ToolCall
+from .timeline import RecordedCall
 
 VERDICTS = ("allow", "ask", "deny")
 EXAMPLES = 5  # for each rule
@@ -48,10 +48,10 @@ class Tally:
 
     def _keep_example(self, record: Record) -> None:
         examples = self.examples.setdefault(record.rule, [])
-        if len(examples) >= EXAMPLES or (record.rule, summary := ToolCall(record).summary) in self._tried:
+        if len(examples) >= EXAMPLES or (record.rule, summary := RecordedCall(record).summary) in self._tried:
             return
         self._tried.add((record.rule, summary))
-        example = one_line(ToolCall(rescrubbed(record)).summary, 200)
+        example = one_line(RecordedCall(rescrubbed(record)).summary, 200)
         if example and example not in examples:
             examples.append(example)
 

@@ -19,7 +19,7 @@ _OUTCOMES = {"PostToolUse": "ok", "PostToolUseFailure": "failed", "PermissionDen
 _ENDINGS = {"StopFailure": "failed", "Interrupt": "interrupted"}
 
 
-class ToolCall:
+class RecordedCall:
     def __init__(self, record: Record) -> None:
         self.record = record
         self.end = ""
@@ -48,8 +48,8 @@ class Turn:
         self.agent, self.session, self.project, self.time = record.agent, record.session, record.project, record.time
         self.prompt = self.answer = self.ending = ""
         self.is_masked = is_masked(record)  # its prompt and its answer
-        self.calls: list[ToolCall] = []
-        self.running: list[ToolCall] = []
+        self.calls: list[RecordedCall] = []
+        self.running: list[RecordedCall] = []
 
     def forget(self, record: Record) -> None:
         self.calls = [call for call in self.calls if call.record is not record]
@@ -98,7 +98,7 @@ class Timeline:
         if turn is None:
             return
         if event == "PreToolUse":
-            turn.calls.append(call := ToolCall(record))
+            turn.calls.append(call := RecordedCall(record))
             if not record.call:  # without ids, an agent's calls are taken to follow each other
                 turn.close(record.time)
             turn.running = [*turn.running[-MAX_OVERLAP:], call] if not call.outcome else turn.running
@@ -117,7 +117,7 @@ class Timeline:
             del self._open[key]
 
 
-def _running_at(change: Record, begun: list[ToolCall]) -> ToolCall | None:
+def _running_at(change: Record, begun: list[RecordedCall]) -> RecordedCall | None:
     """Of several, one in the same project, then one that named the file, then the latest."""
     moment = moment_of(change.time)
     lagged, abandoned = timestamp(max(0, moment - LAG)), timestamp(max(0, moment - 600))

@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ....agents import Agent
-from ....agents.settings import Entry
+from ....agents.settings import RawEntry
 from ....common.values import Object, as_array
-from ...packs.render import Wanted
-from .table import Table
+from ...packs.render import RenderedHook
+from .table import HookTable
 
 _ESSENCE = "args if async url prompt server tool input exec powershell cwd env".split()
 
@@ -16,10 +16,10 @@ _ESSENCE = "args if async url prompt server tool input exec powershell cwd env".
 class Drift(NamedTuple):
     """How a file differs from what a pack wants."""
 
-    table: Table
-    missing: list[Wanted]
-    edited: list[tuple[Entry, Wanted]]
-    surplus: list[Entry]
+    table: HookTable
+    missing: list[RenderedHook]
+    edited: list[tuple[RawEntry, RenderedHook]]
+    surplus: list[RawEntry]
 
 
 class Overwritten(NamedTuple):
@@ -32,19 +32,19 @@ class Overwritten(NamedTuple):
     handler: Object
 
     @classmethod
-    def of(cls, table: Table, entry: Entry) -> "Overwritten":
+    def of(cls, table: HookTable, entry: RawEntry) -> "Overwritten":
         handler = {key: value for key, value in entry.handler.items() if key != "matcher"}
         return cls(table.agent, table.source.path, entry.event, _matcher(entry), handler)
 
 
-def compare(table: Table, ours: list[Entry], wanted: list[Wanted]) -> Drift:
+def compare(table: HookTable, ours: list[RawEntry], wanted: list[RenderedHook]) -> Drift:
     """Each wanted hook takes over the most similar entry of its event, so that positions stay."""
-    pairs: list[tuple[Entry, Wanted]] = []
+    pairs: list[tuple[RawEntry, RenderedHook]] = []
     for likeness in range(4):
-        free: dict[tuple[str, str], list[Entry]] = {}
+        free: dict[tuple[str, str], list[RawEntry]] = {}
         for entry in reversed(ours):
             free.setdefault((entry.event, _likenesses(_matcher(entry), entry.handler)[likeness]), []).append(entry)
-        unmatched: list[Wanted] = []
+        unmatched: list[RenderedHook] = []
         for hook in wanted:
             if candidates := free.get((hook.event, _likenesses(hook.matcher, hook.handler)[likeness])):
                 pairs.append((candidates.pop(), hook))
@@ -77,19 +77,19 @@ def _likenesses(matcher: str, handler: Object) -> tuple[str, str, str, str]:
     return repr((matcher, fields)), str(handler.get("command")), matcher, ""
 
 
-def _is_as_wanted(entry: Entry, hook: Wanted) -> bool:
+def _is_as_wanted(entry: RawEntry, hook: RenderedHook) -> bool:
     handler = {key: value for key, value in entry.handler.items() if key != "matcher"}
     return (entry.event, _matcher(entry), handler) == (hook.event, hook.matcher, hook.handler)
 
 
-def _can_stay(table: Table, entry: Entry, hook: Wanted) -> bool:
+def _can_stay(table: HookTable, entry: RawEntry, hook: RenderedHook) -> bool:
     if entry.group is None:
         return table.agent.shape != "grouped"
     # A matcher belongs to the whole group, and others may have put handlers into ours.
     return len(as_array(entry.group["hooks"])) == 1 or _matcher(entry) == hook.matcher
 
 
-def _matcher(entry: Entry) -> str:
+def _matcher(entry: RawEntry) -> str:
     return "" if entry.matcher is None else str(entry.matcher)
 
 
@@ -99,7 +99,7 @@ def effect_of(event: str, matcher: object, handler: Object, command: str) -> str
     return repr((event, "" if matcher in (None, "*") else matcher, command.strip(), essence))
 
 
-def is_replaced(entry: Entry, patterns: list[str]) -> bool:
+def is_replaced(entry: RawEntry, patterns: list[str]) -> bool:
     """Whether a pattern fits the whole command, or the one program or script that it runs."""
     if not patterns or not entry.command:
         return False

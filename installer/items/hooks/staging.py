@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 
 from ....agents import Agent
-from ....agents.settings import Entry, Source
+from ....agents.settings import RawEntry, Source
 from ....common.errors import Refusal
 from ....common.redact import redact
 from ....common.values import Object
@@ -16,11 +16,11 @@ from ...inventory.files import consequence, flaws_of, own_sources, readable_tabl
 from ...packs.entry_commands import case_in, with_case, without_comment_mark
 from ...packs.marks import is_tagged_by_comment, owner, record_of, tag_of
 from ...packs.parse import Pack
-from ...packs.render import Rendering, Wanted
+from ...packs.render import RenderedHook, Rendering
 from ...plan.draft import Draft, unwritable
 from ...state.receipts import Receipt, all_receipts, remember
 from .comparing import Drift, Overwritten, compare, effect_of, is_replaced, merge
-from .table import Table
+from .table import HookTable
 
 
 class Wiring:
@@ -52,8 +52,8 @@ class Wiring:
 
     def _wire(self, agent: Agent, rendering: Rendering, sources: list[Source], keep_edits: bool) -> None:
         tables = {table.source: table for table in readable_tables(self.draft, agent, sources)}
-        ours: dict[Source, list[Entry]] = {source: [] for source in sources}
-        others: list[tuple[Source, Entry]] = []
+        ours: dict[Source, list[RawEntry]] = {source: [] for source in sources}
+        others: list[tuple[Source, RawEntry]] = []
         for source, table in tables.items():
             for entry in table.entries():
                 if self._is_ours(entry, source):
@@ -66,7 +66,7 @@ class Wiring:
         wanted = self._distribute(agent, rendering.entries, sources, ours, others)
         files = self.agents.get(agent.name, [])
         for source in (source for source in sources if ours[source] or wanted[source]):
-            table = tables.get(source) or Table(self.draft, agent, source)  # which says why it is unreadable
+            table = tables.get(source) or HookTable(self.draft, agent, source)  # which says why it is unreadable
             self._claim(agent, source)
             self.drift.append(drift := compare(table, ours[source], wanted[source]))
             self._merge(drift._replace(edited=[], surplus=[]) if keep_edits else drift)
@@ -80,11 +80,11 @@ class Wiring:
         self.overwritten += [Overwritten.of(drift.table, entry) for entry in entries if tag_of(entry.command)]
         merge(drift)
 
-    def _is_ours(self, entry: Entry, source: Source) -> bool:
+    def _is_ours(self, entry: RawEntry, source: Source) -> bool:
         whose = owner(entry, source, self.receipts)
         return whose == self.pack.name or (whose is None and self._replaces(entry, source))
 
-    def _replaces(self, entry: Entry, source: Source) -> bool:
+    def _replaces(self, entry: RawEntry, source: Source) -> bool:
         if replaced := is_replaced(entry, self.pack.replaces):
             where = self.draft.machine.show(source.path)
             self.draft.notes.append(
@@ -96,13 +96,13 @@ class Wiring:
     def _distribute(
         self,
         agent: Agent,
-        hooks: list[Wanted],
+        hooks: list[RenderedHook],
         sources: list[Source],
-        ours: dict[Source, list[Entry]],
-        others: list[tuple[Source, Entry]],
-    ) -> dict[Source, list[Wanted]]:
+        ours: dict[Source, list[RawEntry]],
+        others: list[tuple[Source, RawEntry]],
+    ) -> dict[Source, list[RenderedHook]]:
         """Which file each hook goes into, unless someone else has already put the same there."""
-        wanted: dict[Source, list[Wanted]] = {source: [] for source in sources}
+        wanted: dict[Source, list[RenderedHook]] = {source: [] for source in sources}
         working = [entry for _, entry in others if entry.group is not None or agent.shape != "grouped"]
         theirs = {effect_of(entry.event, entry.matcher, entry.handler, entry.command) for entry in working}
         busy = {(source, entry.event) for source, entry in others}
@@ -122,10 +122,10 @@ class Wiring:
             problem = f"{other.title} and {agent.title} share one file, {os.path.realpath(source.path)}"
             raise Refusal(problem, "name one of them with --agent")
 
-    def _finish(self, table: Table, wanted: list[Wanted]) -> None:
+    def _finish(self, table: HookTable, wanted: list[RenderedHook]) -> None:
         agent, source, draft = table.agent, table.source, self.draft
         for hook in wanted:
-            record = record_of(Entry(hook.event, (), hook.handler, {"matcher": hook.matcher}), source)
+            record = record_of(RawEntry(hook.event, (), hook.handler, {"matcher": hook.matcher}), source)
             if not tag_of(hook.handler.get("command", "")) and record not in self.untagged:
                 self.untagged.append(record)
         if table.changed:
@@ -141,13 +141,15 @@ class Wiring:
         if self.scope == "local" and table.document.data is None:
             draft.next_steps.append(f"Keep {draft.machine.show(source.path)} out of version control.")
 
-    def _find_obstacles(self, table: Table, entries: list[Entry]) -> None:
+    def _find_obstacles(self, table: HookTable, entries: list[RawEntry]) -> None:
         agent, source, document, draft = table.agent, table.source, table.document, self.draft
         if table.changed and any(flaws_of(agent, source, document)):  # then lines are those of the new text
             document = open_document(source.path, document.render(), source.syntax)
         for flaw in flaws_of(agent, source, document):
-            if flaw.effect != "entry" or any(entry.trail == flaw.trail[: len(entry.trail)] for entry in entries):
-                where = f"{draft.machine.show(source.path)}:{flaw.line or document.line(flaw.trail)}"
+            if flaw.effect != "entry" or any(
+                entry.key_path == flaw.key_path[: len(entry.key_path)] for entry in entries
+            ):
+                where = f"{draft.machine.show(source.path)}:{flaw.line or document.line(flaw.key_path)}"
                 draft.obstacles.append(f"{where}: {flaw.problem}, so {consequence(agent, flaw.effect)}: {flaw.hint}.")
         # A switch in the project that we happen to stand in does not spoil an install for the user.
         machine = draft.machine._replace(cwd=draft.machine.home, project=draft.machine.home.resolve())
@@ -161,14 +163,14 @@ class Wiring:
                     draft.next_steps.append(f"{switch.problem[0].upper()}{switch.problem[1:]}: {switch.hint}.")
 
 
-def renew_mark(table: Table, entry: Entry) -> None:
+def renew_mark(table: HookTable, entry: RawEntry) -> None:
     """Rewrites an entry of release 0.1 where it stands."""
     if is_tagged_by_comment(entry.command):
         command = without_comment_mark(entry.command, table.agent, table.source.scope, table.draft.machine)
         table.set_command(entry, command)
 
 
-def _paste_hint(table: Table, wanted: list[Wanted]) -> str:
+def _paste_hint(table: HookTable, wanted: list[RenderedHook]) -> str:
     snippet: Object = {}
     for hook in wanted:
         snippet.setdefault(hook.event, []).append(table.item(hook.matcher, hook.handler))

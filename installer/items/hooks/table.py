@@ -7,9 +7,9 @@ from functools import cached_property
 from typing import Any
 
 from ....agents import Agent, layout
-from ....agents.settings import Entry, Source
+from ....agents.settings import RawEntry, Source
 from ....common.errors import InvalidFile
-from ....common.values import Object, Trail, as_array, as_object, dig, is_array, kind_name, kind_of
+from ....common.values import KeyPath, Object, as_array, as_object, dig, is_array, kind_name, kind_of
 from ...editor import Document
 from ...plan.draft import Draft
 from ...state.receipts import Ledger
@@ -17,7 +17,7 @@ from ...state.receipts import Ledger
 PLACEHOLDER: Object = {"hooks": []}
 
 
-class Table:
+class HookTable:
     def __init__(self, draft: Draft, agent: Agent, source: Source) -> None:
         self.draft, self.agent, self.source = draft, agent, source
         self.document = draft.document(source)
@@ -27,7 +27,7 @@ class Table:
     def ledger(self) -> Ledger:
         return Ledger(self.draft, self.source.path)
 
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[RawEntry]:
         return list(layout.entries(self.source, self.document.value))
 
     def edit(self) -> Document:
@@ -45,7 +45,7 @@ class Table:
         fields: Object = {"matcher": matcher} if matcher else {}
         return fields | {"hooks": [handler]} if self.agent.shape == "grouped" else handler | fields
 
-    def _make_room(self, trail: Trail) -> list[Any]:
+    def _make_room(self, key_path: KeyPath) -> list[Any]:
         document, ledger = self.edit(), self.ledger
         container: Any = document.value
         if document.blank and not container:
@@ -56,8 +56,8 @@ class Table:
         elif not container:
             ledger.created, ledger.blank, ledger.empty[""] = False, None, document.padding(())
         self._complete_skeleton()
-        for depth, key in enumerate(trail, 1):
-            kind, here = list if depth == len(trail) else dict, trail[:depth]
+        for depth, key in enumerate(key_path, 1):
+            kind, here = list if depth == len(key_path) else dict, key_path[:depth]
             if key not in container:
                 container[key] = kind()
                 ledger.empty.pop(_name(here), None)
@@ -77,7 +77,7 @@ class Table:
             value.update(missing)
             self.ledger.added_keys = list(missing)
 
-    def update(self, entry: Entry, matcher: str, handler: Object) -> None:
+    def update(self, entry: RawEntry, matcher: str, handler: Object) -> None:
         self.edit()
         for key in entry.handler.keys() - handler.keys() - {"matcher"}:
             del entry.handler[key]
@@ -88,11 +88,11 @@ class Table:
         else:
             holder.pop("matcher", None)
 
-    def set_command(self, entry: Entry, command: str) -> None:
+    def set_command(self, entry: RawEntry, command: str) -> None:
         self.edit()
         entry.handler["command" if entry.handler.get("command") == entry.command else "bash"] = command
 
-    def remove(self, entries: Iterable[Entry]) -> None:
+    def remove(self, entries: Iterable[RawEntry]) -> None:
         entries = list(entries)
         doomed = {id(entry.handler) for entry in entries}
         for event in dict.fromkeys(entry.event for entry in entries):
@@ -138,15 +138,15 @@ class Table:
                 f"{self.agent.title} trusts the hooks after it by position."
             )
 
-    def _drop_if_empty(self, trail: Trail) -> None:
+    def _drop_if_empty(self, key_path: KeyPath) -> None:
         document = self.document
-        while not dig(document.value, *trail):
-            document.paddings[trail] = self.ledger.empty.get(_name(trail), "")
+        while not dig(document.value, *key_path):
+            document.paddings[key_path] = self.ledger.empty.get(_name(key_path), "")
             # Without its key, an earlier one of the same name would count again.
-            if not trail or _name(trail) in self.ledger.empty or trail in document.duplicates:
+            if not key_path or _name(key_path) in self.ledger.empty or key_path in document.duplicates:
                 return
-            del dig(document.value, *trail[:-1])[trail[-1]]
-            trail = trail[:-1]
+            del dig(document.value, *key_path[:-1])[key_path[-1]]
+            key_path = key_path[:-1]
 
     def rename_event(self, old: str, new: str) -> None:
         """If both exist, the old one's entries follow the others, whose positions stay."""
@@ -179,5 +179,5 @@ def _trailing_placeholders(items: list[Any]) -> int:
     return next((count for count, item in enumerate(reversed(items)) if item != PLACEHOLDER), len(items))
 
 
-def _name(trail: Trail) -> str:
-    return "/".join(map(str, trail))
+def _name(key_path: KeyPath) -> str:
+    return "/".join(map(str, key_path))

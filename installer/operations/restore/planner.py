@@ -5,7 +5,7 @@ from pathlib import Path
 from ....common.errors import InvalidFile, Refusal
 from ....common.machine import Machine
 from ...editor import JsonDocument
-from ...items.hooks.table import Table
+from ...items.hooks.table import HookTable
 from ...plan.draft import Draft, Plan
 from ...state.backups import find_backup, list_backups
 from ...state.receipts import all_receipts
@@ -150,7 +150,7 @@ class _Restore:
         if found := find_source(self.draft.machine, path, receipts + self.former_receipts):
             agent, source = found
             source.path = path  # it may have been found through a link
-            return undo_settings(Table(self.draft, agent, source), before, after, receipts)
+            return undo_settings(HookTable(self.draft, agent, source), before, after, receipts)
         return undo_json(path, before, after, self.draft.read(path))
 
     def _stage_ledger(self, step: Step, steps: list[Step]) -> None:
@@ -165,8 +165,8 @@ class _Restore:
 
     def _describe(self, step: Step, collision: Collision, now: bytes | None) -> str:
         line = collision.line
-        if collision.trail is not None:
-            line = JsonDocument(step.path, now).line(collision.trail)
+        if collision.key_path is not None:
+            line = JsonDocument(step.path, now).line(collision.key_path)
         where = self.draft.machine.show(step.path)
         return f"{where}:{line}: {collision.what}" if line else f"{where}: {collision.what}"
 

@@ -9,13 +9,13 @@ from typing import Any
 
 from .... import agents as registry
 from ....agents import Agent
-from ....agents.settings import Entry, Source
+from ....agents.settings import RawEntry, Source
 from ....common.errors import InvalidFile
 from ....common.machine import Machine
-from ....common.values import Object, Trail, as_array, as_object, dig, is_array
+from ....common.values import KeyPath, Object, as_array, as_object, dig, is_array
 from ...editor import JsonDocument
 from ...editor.scan import same
-from ...items.hooks.table import PLACEHOLDER, Table
+from ...items.hooks.table import PLACEHOLDER, HookTable
 from ...packs.marks import owner
 from ...plan.draft import Draft
 from ...state.receipts import Receipt
@@ -44,7 +44,7 @@ def _known_sources(machine: Machine, path: Path, receipts: list[Receipt]) -> Ite
             yield from ((agent, source) for source in agent.sources(there, peek))
 
 
-def undo_settings(table: Table, before: bytes | None, after: bytes | None, receipts: list[Receipt]) -> bytes | None:
+def undo_settings(table: HookTable, before: bytes | None, after: bytes | None, receipts: list[Receipt]) -> bytes | None:
     draft, source, document = table.draft, table.source, table.edit()
     old, middle = JsonDocument(source.path, before), JsonDocument(source.path, after)
     # What a new file needs besides its hooks stays for as long as the file does.
@@ -75,10 +75,10 @@ def undo_json(path: Path, before: bytes | None, after: bytes | None, now: bytes 
     return _best_text(old, middle, now, document.render())
 
 
-def _filler(root: tuple[str, ...], trail: Trail) -> Object | None:
-    if trail[:-1] == root:
+def _filler(root: tuple[str, ...], key_path: KeyPath) -> Object | None:
+    if key_path[:-1] == root:
         return {"hooks": []}
-    if trail[:-3] == root and trail[-1:] == ("hooks",):
+    if key_path[:-3] == root and key_path[-1:] == ("hooks",):
         return {"type": "command", "command": "true"}
     return None
 
@@ -89,7 +89,7 @@ def _changed_events(before: Any, after: Any) -> list[str]:
     return [event for event in changed if is_array(before.get(event, [])) and is_array(after.get(event, []))]
 
 
-def _open_event(table: Table, event: str) -> int:
+def _open_event(table: HookTable, event: str) -> int:
     """Has the table make the event's containers as for an install, so that the ledger notes which were there.
 
     Returns the number of empty groups in the event.
@@ -100,7 +100,7 @@ def _open_event(table: Table, event: str) -> int:
     return items.count(PLACEHOLDER)
 
 
-def _close_event(table: Table, event: str, empty_groups: int) -> None:
+def _close_event(table: HookTable, event: str, empty_groups: int) -> None:
     """Has the table remove a last entry as for an uninstall, so that whatever was only there for ours goes too."""
     container = table.document.value
     for key in table.source.root:
@@ -111,7 +111,7 @@ def _close_event(table: Table, event: str, empty_groups: int) -> None:
         placeholders[event] = max(0, placeholders.get(event, 0) + gained)
     handler: Object = {}
     items.append({"hooks": [handler]})
-    table.remove([Entry(event, (), handler, items[-1])])
+    table.remove([RawEntry(event, (), handler, items[-1])])
     if as_array(dig(table.document.value, *table.source.root, event)).count(PLACEHOLDER) > empty_groups:
         table.draft.notes.append(
             f"In {table.draft.machine.show(table.source.path)}, an empty group keeps the place of a removed one: "
@@ -123,9 +123,9 @@ def _best_text(old: JsonDocument, middle: JsonDocument, now: bytes | None, splic
     """Values cannot bring back comments and spellings. Lines can, where they come to the same values."""
     result, current = JsonDocument(old.path, spliced), JsonDocument(old.path, now)
     removed_comments = Counter(old.comments()) - Counter(middle.comments())
-    for trail in set(current.duplicates) - set(result.duplicates):
-        if trail[-1] not in as_object(dig(result.value, *trail[:-1])) and trail not in middle.duplicates:
-            raise Collision(f"`{trail[-1]}`, which is now given twice,", trail=trail)
+    for key_path in set(current.duplicates) - set(result.duplicates):
+        if key_path[-1] not in as_object(dig(result.value, *key_path[:-1])) and key_path not in middle.duplicates:
+            raise Collision(f"`{key_path[-1]}`, which is now given twice,", key_path=key_path)
     by_lines = _by_lines(old, middle, current)
     if by_lines and same(by_lines.value, result.value) and by_lines.duplicates == result.duplicates:
         return by_lines.data

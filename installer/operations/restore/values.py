@@ -5,7 +5,7 @@ from collections import deque
 from collections.abc import Callable, Hashable, Iterator
 from typing import Any
 
-from ....common.values import Object, Trail, as_array, dig, is_array, is_object
+from ....common.values import KeyPath, Object, as_array, dig, is_array, is_object
 from ...editor.align import survivors
 from ...editor.scan import same
 from ...packs.marks import NAME
@@ -14,53 +14,55 @@ from . import Collision
 _MISSING: Any = object()
 _RUNS = ("command", "bash", "url", "prompt")  # the fields that say what a handler does
 
-Filler = Callable[[Trail], Object | None]  # for a list whose items must not move, what takes a removed one's place
+Filler = Callable[[KeyPath], Object | None]  # for a list whose items must not move, what takes a removed one's place
 
 
 class Undo:
     def __init__(self, filler: Filler = lambda _: None) -> None:
         self.filler = filler
 
-    def value(self, before: Any, after: Any, now: Any, trail: Trail = ()) -> Any:
+    def value(self, before: Any, after: Any, now: Any, key_path: KeyPath = ()) -> Any:
         if same(before, after):
             return now
         present = [value for value in (before, after, now) if value is not _MISSING]
         if all(map(is_object, present)):
-            result = self._object(*(_or_empty(value, {}) for value in (before, after, now)), trail=trail)
+            result = self._object(*(_or_empty(value, {}) for value in (before, after, now)), key_path=key_path)
         elif all(map(is_array, present)):
-            result = self._list(*(_or_empty(value, []) for value in (before, after, now)), trail=trail)
+            result = self._list(*(_or_empty(value, []) for value in (before, after, now)), key_path=key_path)
         elif same(now, after):
             return before
         elif same(now, before):
             return now
         else:
-            raise _collision(trail)
+            raise _collision(key_path)
         unwanted = before is _MISSING or (now is _MISSING and after is not _MISSING)
         return _MISSING if unwanted and not result else result
 
-    def _object(self, before: Object, after: Object, now: Object, trail: Trail) -> Object:
+    def _object(self, before: Object, after: Object, now: Object, key_path: KeyPath) -> Object:
         for key in before | after:
-            result = self.value(*(version.get(key, _MISSING) for version in (before, after, now)), trail=(*trail, key))
+            result = self.value(
+                *(version.get(key, _MISSING) for version in (before, after, now)), key_path=(*key_path, key)
+            )
             if result is _MISSING:
                 now.pop(key, None)
             else:
                 now[key] = result
         return now
 
-    def _list(self, before: list[Any], after: list[Any], now: list[Any], trail: Trail) -> list[Any]:
-        filler = self.filler(trail)
+    def _list(self, before: list[Any], after: list[Any], now: list[Any], key_path: KeyPath) -> list[Any]:
+        filler = self.filler(key_path)
         in_after, in_now = _pair(before, after, by_position=bool(filler)), _pair(after, now, by_position=bool(filler))
-        returning = _returning(before, in_after, now, in_now, trail)
+        returning = _returning(before, in_after, now, in_now, key_path)
         slots = list(now)
         for old, middle in in_after.items():
             if middle in in_now:
                 new = in_now[middle]
-                slots[new] = self.value(before[old], after[middle], now[new], (*trail, new))
+                slots[new] = self.value(before[old], after[middle], now[new], (*key_path, new))
             elif not same(before[old], after[middle]):
-                raise _collision(trail)
+                raise _collision(key_path)
         for middle in sorted(in_now.keys() - in_after.values()):
             new = in_now[middle]
-            slots[new] = self._without(after[middle], now[new], (*trail, new))
+            slots[new] = self._without(after[middle], now[new], (*key_path, new))
         if filler:
             freed = {old: in_now.get(old) for old in returning}
             now[:] = _in_their_positions(slots, before, freed, filler)
@@ -69,14 +71,14 @@ class Undo:
             now[:] = _after_their_neighbours(slots, before, returning, staying)
         return now
 
-    def _without(self, added: Any, now: Any, trail: Trail) -> Any:
+    def _without(self, added: Any, now: Any, key_path: KeyPath) -> Any:
         """What is left of an item that the run added: a group stays for the handlers that have joined it."""
         if same(added, now):
             return _MISSING
         if not (is_array(dig(added, "hooks")) and is_array(dig(now, "hooks"))):
-            raise _collision(trail)
-        if not self._list([], added["hooks"], now["hooks"], (*trail, "hooks")):
-            raise _collision(trail)
+            raise _collision(key_path)
+        if not self._list([], added["hooks"], now["hooks"], (*key_path, "hooks")):
+            raise _collision(key_path)
         return now
 
 
@@ -84,13 +86,13 @@ def _or_empty(value: Any, empty: Any) -> Any:
     return empty if value is _MISSING else value
 
 
-def _collision(trail: Trail) -> Collision:
-    name = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in trail)
-    return Collision(f"`{name.removeprefix('.')}`", trail=trail)
+def _collision(key_path: KeyPath) -> Collision:
+    name = "".join(f"[{step}]" if isinstance(step, int) else f".{step}" for step in key_path)
+    return Collision(f"`{name.removeprefix('.')}`", key_path=key_path)
 
 
 def _returning(
-    before: list[Any], in_after: dict[int, int], now: list[Any], in_now: dict[int, int], trail: Trail
+    before: list[Any], in_after: dict[int, int], now: list[Any], in_now: dict[int, int], key_path: KeyPath
 ) -> set[int]:
     """The items that the run removed, unless they are back already."""
     removed = [index for index in range(len(before)) if index not in in_after]
@@ -98,7 +100,7 @@ def _returning(
     back = _pair([before[index] for index in removed], [now[index] for index in added_since])
     for old, new in back.items():
         if not same(before[removed[old]], now[added_since[new]]):
-            raise _collision((*trail, added_since[new]))
+            raise _collision((*key_path, added_since[new]))
     return {index for position, index in enumerate(removed) if position not in back}
 
 
