@@ -41,6 +41,6 @@ def every() -> list[Agent]:
 
 def caller(wired_in: Agent, payload: Object, env: Mapping[str, str]) -> Agent:
     """The agent that really called a hook. Some also run what they find in another's settings."""
-    if wired_in.is_own_call(payload):
+    if wired_in.protocol.is_own_call(payload):
         return wired_in
-    return next((agent for agent in every() if agent.is_borrowed_call(payload, env)), wired_in)
+    return next((agent for agent in every() if agent.protocol.is_borrowed_call(payload, env)), wired_in)

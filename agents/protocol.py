@@ -36,16 +36,11 @@ class Event:
         self.background = len(as_array(payload.get("background_tasks")))
 
 
-class Dialect:
-    name: str
-    title: str
-
+class Protocol:
     # Claude Code's name for each event and tool, and what this agent calls it.
     events: dict[str, str]
     tools: dict[str, str] = {}  # several are separated by |
-    other_tools: dict[
-        str, str
-    ] = {}  # those that no matcher is translated to, and the kind that the guard takes each for
+    other_tools: dict[str, str] = {}  # those that no matcher is translated to, and the kind of each
 
     # An MCP tool's name is the prefix, the server, the separator and the tool. Without a separator it has no server.
     mcp_prefix = "mcp__"
@@ -53,10 +48,24 @@ class Dialect:
 
     question_tools: tuple[str, ...] = ("AskUserQuestion", "ask_user", "ask_user_question", "request_user_input")
     can_ask = True  # whether a hook can make it ask the user
+    blocking_exits = range(2, 3)  # a hook that exits with one of these blocks the tool
+
+    @property
+    def fails_closed(self) -> bool:
+        """Whether a hook blocks the tool when the shell cannot find its program."""
+        return 127 in self.blocking_exits
 
     def event_named(self, native: str) -> str | None:
         """Claude Code's name for one of this agent's events."""
         return next((event for event, name in self.events.items() if name == native), None)
+
+    def recased(self, written: str) -> str | None:
+        """The agent's event that differs from this one in case alone."""
+        return next((native for native in self.events.values() if native.lower() == written.lower()), None)
+
+    def tool_names(self, native_event: str) -> list[str]:
+        """The names of its built-in tools, as far as we know them."""
+        return "|".join(self.tools.values()).split("|")
 
     def tool_kind(self, native: str) -> str:
         """Claude Code's name for one of this agent's tools."""

@@ -26,6 +26,11 @@ def as_array(value: object) -> list[Any]:
     return value if is_array(value) else []
 
 
+def one_or_many(value: object) -> list[Any]:
+    """For a field that takes a list, or its one item alone."""
+    return value if is_array(value) else [value]
+
+
 def as_text(value: object) -> str:
     return value if isinstance(value, str) else ""
 

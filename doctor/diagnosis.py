@@ -60,7 +60,9 @@ class Diagnosis:
         exits_2 = self.target.is_script and (
             language(command) in ("python", "perl") or command.name in ("sh", "dash", "uv")
         )
-        strict = hook.agent.fails_closed or handler.get("onFailure") == "block" or handler.get("failClosed") is True
+        strict = (
+            hook.agent.protocol.fails_closed or handler.get("onFailure") == "block" or handler.get("failClosed") is True
+        )
         if command.status_ignored or handler.get("async") or not (exits_2 or strict):
             return ""
         if hook.event == "PreToolUse":
@@ -108,7 +110,7 @@ class Diagnosis:
     def _was_the_agents_own(self, path: Path) -> bool:
         """Any other path may work in a container, on another machine, with a drive mounted or after a build."""
         machine, word = self.machine, self.target.word
-        folder = self.hook.agent.folder(machine)
+        folder = self.hook.agent.locations.folder(machine)
         if not path.is_relative_to(folder) or machine.home not in folder.parents or is_behind_link(path, machine):
             return False
         variables = set(re.findall(r"\$\{?(\w+|\()", word.raw + str(self.hook.entry.handler.get("args"))))

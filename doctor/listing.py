@@ -78,9 +78,11 @@ def _listed(hook: Hook, missing_program: str) -> Listed:
 def _state(hook: Hook) -> tuple[str, str]:
     if hook.flaw:
         return "ignored", redact(hook.flaw.problem)
-    if not hook.file.format.event_named(hook.entry.event) or hook.event not in hook.agent.events:
+    if not hook.file.format.protocol.event_named(hook.entry.event) or hook.event not in hook.agent.protocol.events:
         return "ignored", f"{hook.agent.title} has no such event"
-    if hook.event in hook.agent.matcher_events and matchers.regex_error(as_text(hook.entry.matcher) or "x", hook.agent):
+    if hook.event in hook.agent.format.matcher_events and matchers.regex_error(
+        as_text(hook.entry.matcher) or "x", hook.agent
+    ):
         return "ignored", "its matcher is not a valid regular expression"
     if hook.missing_stub:
         return "off", hook.missing_stub

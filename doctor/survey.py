@@ -9,8 +9,11 @@ from functools import cached_property
 from pathlib import Path
 
 from .. import agents, shell
-from ..agents import Agent, layout
-from ..agents.settings import Blocker, Flaw, RawEntry, Source
+from ..agents.agent import Agent
+from ..agents.format import Flaw, RawEntry
+from ..agents.locations import Source
+from ..agents.terms import Unapproved
+from ..agents.trust import Blocker
 from ..common.errors import HookwrightError, InvalidFile
 from ..common.files import MAX_SIZE
 from ..common.machine import Machine
@@ -39,7 +42,7 @@ class Loaded:
         # A borrowed file is in its owner's format, and its owner answers for that.
         self.format = agents.get(self.source.lender) if self.source.lender else self.agent
         if self.source.lender:
-            self.flaws = list(self.agent.flaws(self.source, self.document.value))
+            self.flaws = list(self.agent.format.flaws(self.source, self.document.value))
         else:
             self.flaws = list(flaws_of(self.agent, self.source, self.document))
         self.fatal = next((flaw for flaw in self.flaws if flaw.effect != "entry"), None)
@@ -92,10 +95,10 @@ class Loaded:
 class Hook:
     def __init__(self, file: Loaded, entry: RawEntry, pack: str | None) -> None:
         self.file, self.agent, self.source, self.entry, self.pack = file, file.agent, file.source, entry, pack
-        meant = layout.recased(file.format, entry.event) or entry.event
-        self.event = file.format.event_named(meant)  # under Claude Code's name, even if it is miscased
+        meant = file.format.protocol.recased(entry.event) or entry.event
+        self.event = file.format.protocol.event_named(meant)  # under Claude Code's name, even if it is miscased
         self.switches: list[Blocker] = []
-        self.approval = ""
+        self.approval: Unapproved | None = None
         self.content = repr((entry.event, entry.matcher, entry.handler))
         self.ordinal = 0  # among the hooks of its file that have the same content
 
@@ -104,23 +107,23 @@ class Hook:
         """What its command would run."""
         agent, handler, variables = self.agent, self.entry.handler, self.file.variables
         folder = str(self.fixed_folder or self.file.table.draft.machine.project)
-        if "args" in handler and "args" in agent.handlers["command"]:
+        if "args" in handler and "args" in agent.format.handlers["command"]:
             # There is no shell then, and only the agent's own variables are filled in.
             words = [self.entry.command, *map(str, as_array(handler["args"]))]
-            for name in (agent.project_variable, *self.source.variables):
+            for name in (agent.launch.project_variable, *self.source.variables):
                 words = [word.replace(f"${{{name}}}", variables[name]) for word in words]
             return shell.read(words, variables, folder)
         # The entries that call one stub differ only in its arguments, so one reading serves them all.
         text = as_authored(self.entry.command).removesuffix(case_in(self.entry.command) if self.pack else "")
-        return self.file.read_shell(agent.as_run(text), folder)
+        return self.file.read_shell(agent.launch.as_run(text), folder)
 
     @property
     def fixed_folder(self) -> Path | None:
         """Where it starts, if that is not wherever the agent happens to be."""
         machine, given = self.file.table.draft.machine, self.entry.handler.get("cwd")
-        if isinstance(given, str) and "cwd" in self.agent.handlers["command"]:
+        if isinstance(given, str) and "cwd" in self.agent.format.handlers["command"]:
             return machine.project / given
-        return self.agent.hook_folder(self.source, machine)
+        return self.agent.launch.hook_folder(self.source, machine)
 
     def wanders(self, target: Target) -> bool:
         """Whether the file that it names depends on where the agent is."""
@@ -245,12 +248,12 @@ class Survey:
         self.files += files
         if not (hooks := [hook for file in files for hook in file.hooks]):
             return
-        variables = {**machine.env, "HOME": str(machine.home), **agent.hook_variables(machine, peek)}
+        variables = {**machine.env, "HOME": str(machine.home), **agent.launch.hook_variables(machine, peek)}
         for file in files:
             file.variables = {**variables, **file.source.variables}
         for hook in hooks:
-            hook.approval = agent.approval(hook.source, hook.entry, machine, peek)
-        for switch in agent.switches(machine, sources, peek):
+            hook.approval = agent.trust.unapproved(hook.source, hook.entry, machine, peek)
+        for switch in agent.trust.blockers(machine, sources, peek):
             silenced = [hook for hook in hooks if switch.silences(hook.source, hook.entry)]
             self.switches.append((agent, switch, silenced))
             for hook in silenced:
@@ -258,7 +261,7 @@ class Survey:
 
     def _readable(self, agent: Agent, sources: list[Source]) -> Iterator[Loaded]:
         for source in sources:
-            if not _may_exist(source) or (source.lender and not agent.is_present(self.machine)):
+            if not _may_exist(source) or (source.lender and not agent.locations.is_present(self.machine)):
                 continue
             try:
                 if os.path.islink(source.path) and not os.path.exists(source.path):

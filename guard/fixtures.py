@@ -41,7 +41,7 @@ class Fixture(NamedTuple):
     @property
     def identity(self) -> str:
         given = {key: value for key, value in self.input.items() if key not in _CHATTER}
-        kind = agents.get(self.agent).tool_kind(self.tool)
+        kind = agents.get(self.agent).protocol.tool_kind(self.tool)
         return hashlib.sha256(json.dumps([kind, given, self.verdict], sort_keys=True).encode()).hexdigest()[:12]
 
 

@@ -36,14 +36,14 @@ def main(mode: str, wired_in: str, event: str) -> None:
     env = dict(os.environ)
     payload, problem = _read_payload()
     agent = agents.get(wired_in) if problem else agents.caller(agents.get(wired_in), payload, env)
-    call = agent.read(event, payload)
-    workspace = Workspace(env, call.cwd.replace("\0", "") or ".", env.get(agent.project_variable, ""))
+    call = agent.protocol.read(event, payload)
+    workspace = Workspace(env, call.cwd.replace("\0", "") or ".", env.get(agent.launch.project_variable, ""))
 
     verdict, intents = _check(agent, call, workspace, problem) if call.event == "PreToolUse" else (None, [])
     stopped = verdict is not None and verdict.verdict != "allow" and mode == "enforce"
     if verdict and stopped:
-        call.detail = verdict.verdict if agent.can_ask else "deny"
-        _reply(agent.stop_tool(verdict.verdict, f"{verdict.reason} (hookwright rule: {verdict.rule})"))
+        call.detail = verdict.verdict if agent.protocol.can_ask else "deny"
+        _reply(agent.protocol.stop_tool(verdict.verdict, f"{verdict.reason} (hookwright rule: {verdict.rule})"))
     faulthandler.cancel_dump_traceback_later()  # the verdict stands, whatever happens to the journal
 
     def record(call: Event, moment: float) -> None:
@@ -62,7 +62,7 @@ def main(mode: str, wired_in: str, event: str) -> None:
         from .approvals.client import ask_person
 
         if (allowed := ask_person(workspace.state, agent, call, workspace.project)) is not None:
-            _reply(agent.answer_request(allowed))
+            _reply(agent.protocol.answer_request(allowed))
             call.event, call.detail = "PermissionAnswer", "allow" if allowed else "deny"
             record(call, time.time())
     os._exit(0)  # everything is written, and an orderly shutdown would add a tenth to the time

@@ -12,7 +12,7 @@ from ..shell.model import UNKNOWN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..agents import Agent
+    from ..agents.agent import Agent
     from ..agents.protocol import Event
     from .intents.calls import Intent
     from .policy.judge import Verdict
@@ -26,7 +26,7 @@ def describe(agent: Agent, call: Event, workspace: Workspace, verdict: Verdict |
     if verdict:
         from .intents.calls import recordable
 
-        given = recordable(agent.tool_kind(call.tool), call.input)
+        given = recordable(agent.protocol.tool_kind(call.tool), call.input)
     scrubber = Scrubber(given, call.tool)
     fields: Object = {
         "agent": agent.name,

@@ -148,7 +148,7 @@ class Home:
         """The command that an agent would run for an event."""
         from hookwright.doctor import list_hooks
 
-        wanted = agent, scope, agents.get(agent).events[event]
+        wanted = agent, scope, agents.get(agent).protocol.events[event]
         return next(hook.command for hook in list_hooks(machine=self.machine) if hook[:3] == wanted)
 
     def fire(self, event, agent="claude", scope="user", stdin=None, env=None, **fields):
@@ -161,7 +161,7 @@ class Home:
         return json.loads(done.stdout) if done.stdout else None
 
     def bash(self, command, agent="claude", **options):
-        tool = agents.get(agent).tools["Bash"]
+        tool = agents.get(agent).protocol.tools["Bash"]
         return self.fire("PreToolUse", agent, tool_name=tool, tool_input={"command": command}, **options)
 
     def records(self):

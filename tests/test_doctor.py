@@ -6,8 +6,8 @@ import shutil
 
 import pytest
 from hookwright import doctor
+from hookwright.agents.format import RawEntry
 from hookwright.agents.known.codex import trust_hash
-from hookwright.agents.settings import RawEntry
 from hookwright.doctor.survey import Survey
 from hookwright.installer import apply
 from support import CLAUDE, CODEX, PACKS, ROOT, SHARED, group, needs_shared

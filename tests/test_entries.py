@@ -134,7 +134,7 @@ def test_someone_elses_entry_is_reported_where_cursor_runs_it(home, command, cod
     home.script("hook.sh")
     home.write(CLAUDE, {"hooks": {"Stop": [group(command)]}})
     assert home.findings() == []
-    agents.get("cursor").folder(home.machine).mkdir()
+    agents.get("cursor").locations.folder(home.machine).mkdir()
     assert [found["code"] for found in home.findings()] == codes
 
 

@@ -189,7 +189,7 @@ def test_every_captured_payload_is_recorded_without_a_reply(home):
         agent, native = agents.get(path.parent.name), path.name.split(".")[0]
         if (agent.name, native) in wired:
             count = len(home.records())
-            assert home.fire(agent.event_named(native), agent.name, stdin=path.read_bytes()) is None, path
+            assert home.fire(agent.protocol.event_named(native), agent.name, stdin=path.read_bytes()) is None, path
             assert [(r["agent"], bool(r["session"])) for r in home.records()[count:]] == [(agent.name, True)], path
 
 

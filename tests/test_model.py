@@ -128,7 +128,7 @@ class World:
             if hook.pack:
                 done = self.home.sh(hook.command, env={"CLAUDE_PROJECT_DIR": str(self.home.cwd)})
                 matcher = "Bash" if hook.matcher else ""
-                event = agents.get(hook.agent).event_named(hook.event)
+                event = agents.get(hook.agent).protocol.event_named(hook.event)
                 assert done.stdout.split()[:3] == [hook.pack, event, f"m{matcher}"], (hook, done)
                 entries[hook.file, hook.pack, event, matcher] += 1
                 versions.setdefault((hook.pack, hook.scope), set()).add(tuple(done.stdout.split()[3:]))

@@ -2,10 +2,24 @@
 
 from __future__ import annotations
 
-from ...common.values import KeyPath, Object, as_array, as_object, as_text, dig, has_kind, kind_name, kind_of
+from ...common.values import (
+    KeyPath,
+    Object,
+    as_array,
+    as_object,
+    as_text,
+    dig,
+    has_kind,
+    kind_name,
+    kind_of,
+    one_or_many,
+)
 from ..agent import Agent
-from ..protocol import TOOL_EVENTS, same_names
-from ..settings import SCOPES, Blocker, Flaw, Source
+from ..format import PACK_HANDLERS, Flaw, HookFormat, entries_in
+from ..launch import Launch
+from ..locations import SCOPES, Locations, Source
+from ..protocol import TOOL_EVENTS, Protocol, same_names
+from ..trust import Blocker, Trust, not_loaded_here, switched_off
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,7 +27,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ...common.machine import Machine
-    from ..settings import Effect, Read
+    from ..terms import Effect, Read
 
 # A mistake under these could let a tool through, so Claude Code would rather drop the whole file.
 _GATES = ("PreToolUse", "PermissionRequest")
@@ -26,7 +40,6 @@ _MATCHED = (
     "Notification StopFailure SubagentStart SubagentStop UserPromptExpansion Elicitation ElicitationResult "
     "FileChanged PreModelSwitch PostModelSwitch PreSkillShellCommand"
 )
-_COMMON: dict[str, type] = {"timeout": float, "if": str, "statusMessage": str, "once": bool}
 
 # Settings that have nothing to do with hooks, but take them down when they have the wrong type.
 _SETTING_TYPES: dict[str, type] = {
@@ -37,9 +50,7 @@ _SETTING_TYPES: dict[str, type] = {
 }
 
 
-class ClaudeCode(Agent):
-    name = "claude"
-    title = "Claude Code"
+class ClaudeLocations(Locations):
     programs = ("claude",)
     guarded = (
         *("*/.claude/settings*.json", "$CLAUDE_CONFIG_DIR/settings*.json"),
@@ -47,38 +58,7 @@ class ClaudeCode(Agent):
     )
     primer_files = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")  # a new CLAUDE.md would hide AGENTS.md
     primer_default = "CLAUDE.md"
-
-    events = same_names(f"{' '.join(TOOL_EVENTS)} {_MATCHED} {_UNMATCHED}")
-    tools = same_names(
-        "Bash Read Write Edit MultiEdit NotebookEdit Glob Grep WebFetch WebSearch Agent Task TodoWrite Skill"
-    )
-    matcher_events = (*TOOL_EVENTS, *_MATCHED.split())
-    matcher_syntax = "names"
-    handlers = {
-        "command": {
-            "command": str,
-            "args": list,
-            "shell": str,
-            "async": bool,
-            "asyncRewake": bool,
-            "rewakeMessage": str,
-            "rewakeSummary": str,
-            "onFailure": str,
-            **_COMMON,
-        },
-        "http": {"url": str, "headers": dict, "allowedEnvVars": list, "onFailure": str, **_COMMON},
-        "prompt": {"prompt": str, "model": str, "continueOnBlock": bool, **_COMMON},
-        "agent": {"prompt": str, "model": str, **_COMMON},
-        "mcp_tool": {"server": str, "tool": str, "input": dict, **_COMMON},
-    }
-    tolerates = ("BOM", "UTF-16", "empty")
-    shell = "sh"
-    runs_duplicates = False
     lock_suffix = ".lock"
-    next_step = ""  # it reloads its settings by itself
-
-    def is_own_call(self, payload: Object) -> bool:
-        return "transcript_path" in payload and "timestamp" not in payload and "cursor_version" not in payload
 
     def folder(self, machine: Machine) -> Path:
         return machine.folder("CLAUDE_CONFIG_DIR", machine.home / ".claude")
@@ -96,71 +76,103 @@ class ClaudeCode(Agent):
         for name, installs in as_object(index.get("plugins")).items():
             if _deciding(settings, read, "enabledPlugins", name)[1] is not True:
                 continue
-            for install in as_array(installs) or [installs]:
+            for install in one_or_many(installs):
                 root = as_text(dig(install, "installPath"))
                 if root and dig(install, "projectPath") in (None, str(machine.project)):
-                    folder, variables = machine.home / root, {"CLAUDE_PLUGIN_ROOT": root}
-                    manifest = folder / ".claude-plugin/plugin.json"
-                    extra = read(manifest).get("hooks")
-                    named = [folder / path for path in as_array(extra) or [extra] if isinstance(path, str)]
-                    paths = [folder / "hooks/hooks.json", *named, *([manifest] if as_object(extra) else [])]
-                    yield from (Source(path, "plugin", variables=variables) for path in paths)
+                    for path in _plugin_files(machine.home / root, read):
+                        yield Source(path, "plugin", variables={"CLAUDE_PLUGIN_ROOT": root})
                     break
 
-    def hook_variables(self, machine: Machine, read: Read) -> dict[str, str]:
-        settings = [read(source.path) for source in self.sources(machine, read) if source.scope != "plugin"]
-        env = {key: str(value) for file in settings for key, value in as_object(file.get("env")).items()}
-        return env | super().hook_variables(machine, read)
+
+def _plugin_files(folder: Path, read: Read) -> list[Path]:
+    """Its manifest may name more files, or hold hooks itself."""
+    manifest = folder / ".claude-plugin/plugin.json"
+    extra = read(manifest).get("hooks")
+    paths = [folder / "hooks/hooks.json"]
+    paths += [folder / path for path in one_or_many(extra) if isinstance(path, str)]
+    if as_object(extra):
+        paths.append(manifest)
+    return paths
+
+
+class ClaudeFormat(HookFormat):
+    matcher_events = (*TOOL_EVENTS, *_MATCHED.split())
+    matcher_syntax = "names"
+    handlers = PACK_HANDLERS
+    tolerates = ("BOM", "UTF-16", "empty")
 
     def flaws(self, source: Source, value: Object) -> Iterator[Flaw]:
-        from ..layout import entries
-
         if source.scope in SCOPES:
             yield from _flaws_beside_hooks(value)
-        for entry in entries(source, value):
-            if "if" in entry.handler and entry.event in self.events and entry.event not in TOOL_EVENTS:
+        for entry in entries_in(source, value):
+            if "if" in entry.handler and entry.event in AGENT.protocol.events and entry.event not in TOOL_EVENTS:
                 yield Flaw("bad-entry", entry.key_path, "`if` only works on tool events", "remove it")
 
     def effect(self, source: Source, event: str, key_path: KeyPath, culprit: object) -> Effect:
         return "file" if event in _GATES or (not event and culprit is not None) else "entry"
 
-    def switches(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Blocker]:
+
+class ClaudeLaunch(Launch):
+    shell = "sh"
+    runs_duplicates = False
+
+    def hook_variables(self, machine: Machine, read: Read) -> dict[str, str]:
+        env: dict[str, str] = {}
+        for source in AGENT.locations.sources(machine, read):
+            if source.scope != "plugin":
+                env |= {key: str(value) for key, value in as_object(read(source.path).get("env")).items()}
+        return env | super().hook_variables(machine, read)
+
+
+class ClaudeProtocol(Protocol):
+    events = same_names(f"{' '.join(TOOL_EVENTS)} {_MATCHED} {_UNMATCHED}")
+    tools = same_names(
+        "Bash Read Write Edit MultiEdit NotebookEdit Glob Grep WebFetch WebSearch Agent Task TodoWrite Skill"
+    )
+
+    def is_own_call(self, payload: Object) -> bool:
+        return "transcript_path" in payload and "timestamp" not in payload and "cursor_version" not in payload
+
+
+class ClaudeTrust(Trust):
+    reloads = True
+
+    def blockers(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Blocker]:
         settings = [source for source in sources if source.scope != "plugin"]
-        managed = [source for source in sources if source.scope == "managed"]
         source, value = _deciding(settings, read, "disableAllHooks")
         if source and value is True:
-            scopes = (*SCOPES, "plugin", source.scope)
-            yield Blocker(source.path, ("disableAllHooks",), "`disableAllHooks` is true", "remove it", scopes)
-        source, value = _deciding(managed, read, "allowManagedHooksOnly")
-        if source and value is True:
-            key = "allowManagedHooksOnly"
-            yield Blocker(source.path, (key,), f"`{key}` is true", "ask your administrator")
-        source, value = _deciding(managed, read, "strictPluginOnlyCustomization")
-        if source and (value is True or "hooks" in as_array(value)):
-            key = "strictPluginOnlyCustomization"
-            yield Blocker(source.path, (key,), f"`{key}` covers hooks", "ask your administrator", SCOPES)
+            yield switched_off(source.path, "disableAllHooks", scopes=(*SCOPES, "plugin", source.scope))
+        yield from _managed_blockers([source for source in sources if source.scope == "managed"], read)
         for variable in ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"):
             source, value = _deciding(settings, read, "env", variable)
             if str(machine.env.get(variable) if value is None else value).lower() in ("1", "true", "yes", "on"):
-                yield Blocker(source and source.path, ("env", variable), f"{variable} is set", "unset it")
-        if machine.in_project and machine.cwd != machine.project:
-            shared = machine.project / ".claude/settings.json"
-            problem = "a session that starts in this subfolder does not load the project's shared settings"
-            hint = "start Claude Code in the project's root"
-            yield Blocker(shared, (), problem, hint, ("project",), lambda source, _: source.path == shared, "note")
-        yield from self._untrusted_folder(machine, read)
+                yield Blocker(source and source.path, f"{variable} is set", "unset it", key_path=("env", variable))
+        if machine.in_project:
+            yield from _folder_blockers(machine, read)
 
-    def _untrusted_folder(self, machine: Machine, read: Read) -> Iterator[Blocker]:
-        path = machine.folder("CLAUDE_CONFIG_DIR", machine.home) / ".claude.json"
-        if not machine.in_project:
-            return
-        projects = read(path).get("projects")
-        answers = [
-            dig(projects, str(folder), "hasTrustDialogAccepted") for folder in (machine.cwd, *machine.cwd.parents)
-        ]
-        if False in answers and True not in answers:
-            problem = "this folder is not trusted yet, and an interactive session runs no hook until it is"
-            yield Blocker(path, (), problem, "start Claude Code here and accept its dialog", (), level="note")
+
+def _managed_blockers(managed: list[Source], read: Read) -> Iterator[Blocker]:
+    hint = "ask your administrator"
+    key = "allowManagedHooksOnly"
+    source, value = _deciding(managed, read, key)
+    if source and value is True:
+        yield Blocker(source.path, f"`{key}` is true", hint, key_path=(key,))
+    key = "strictPluginOnlyCustomization"
+    source, value = _deciding(managed, read, key)
+    if source and (value is True or "hooks" in as_array(value)):
+        yield Blocker(source.path, f"`{key}` covers hooks", hint, key_path=(key,), scopes=SCOPES)
+
+
+def _folder_blockers(machine: Machine, read: Read) -> Iterator[Blocker]:
+    if machine.cwd != machine.project:
+        problem = "a session that starts in this subfolder does not load the project's shared settings"
+        yield not_loaded_here(machine.project / ".claude/settings.json", problem, AGENT.title)
+    path = machine.folder("CLAUDE_CONFIG_DIR", machine.home) / ".claude.json"
+    projects = read(path).get("projects")
+    answers = [dig(projects, str(folder), "hasTrustDialogAccepted") for folder in (machine.cwd, *machine.cwd.parents)]
+    if False in answers and True not in answers:
+        problem = "this folder is not trusted yet, and an interactive session runs no hook until it is"
+        yield Blocker(path, problem, "start Claude Code here and accept its dialog", scopes=(), level="note")
 
 
 def project_sources(machine: Machine, lender: str = "") -> list[Source]:
@@ -175,8 +187,10 @@ def project_sources(machine: Machine, lender: str = "") -> list[Source]:
 
 def _deciding(sources: list[Source], read: Read, *keys: str) -> tuple[Source | None, object]:
     """The file with the last word on a setting, and its value."""
-    values = ((source, dig(read(source.path), *keys)) for source in reversed(sources))
-    return next((pair for pair in values if pair[1] is not None), (None, None))
+    for source in reversed(sources):
+        if (value := dig(read(source.path), *keys)) is not None:
+            return source, value
+    return None, None
 
 
 def _flaws_beside_hooks(settings: Object) -> Iterator[Flaw]:
@@ -198,4 +212,12 @@ def _stray_gates(key_path: KeyPath, value: object) -> Iterator[KeyPath]:
             yield from _stray_gates((*key_path, key), item)
 
 
-AGENT = ClaudeCode()
+AGENT = Agent(
+    name="claude",
+    title="Claude Code",
+    locations=ClaudeLocations(),
+    format=ClaudeFormat(),
+    launch=ClaudeLaunch(),
+    protocol=ClaudeProtocol(),
+    trust=ClaudeTrust(),
+)

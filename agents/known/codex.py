@@ -6,8 +6,11 @@ import os
 
 from ...common.values import KeyPath, Object, as_object, dig, has_kind, is_object
 from ..agent import Agent
-from ..protocol import same_names
-from ..settings import Blocker, Flaw, Source
+from ..format import Flaw, HookFormat, entries_in
+from ..launch import Launch
+from ..locations import Locations, Source
+from ..protocol import Protocol, same_names
+from ..trust import Blocker, Trust
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,7 +18,8 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ...common.machine import Machine
-    from ..settings import Effect, RawEntry, Read
+    from ..format import RawEntry
+    from ..terms import Effect, Read, SourceScope, Unapproved
 
 _MATCHED = (
     "PreToolUse PostToolUse PermissionRequest SessionStart SessionEnd PreCompact PostCompact SubagentStart SubagentStop"
@@ -24,20 +28,30 @@ _BRIEF = ("SessionEnd", "Interrupt")  # one second by default, three at most
 _ADDING_CONTEXT = ("PreToolUse", "PostToolUse", "SessionStart", "UserPromptSubmit", "SubagentStart")
 
 
-class Codex(Agent):
-    name = "codex"
-    title = "Codex"
+class CodexLocations(Locations):
     programs = ("codex",)
     guarded = (
         *("*/.codex/hooks.json", "*/.codex/config.toml", "/etc/codex"),
         *("$CODEX_HOME/hooks.json", "$CODEX_HOME/config.toml"),
     )
     primer_files = ("AGENTS.override.md", "AGENTS.md")
-    project_variable = ""
 
-    events = same_names(f"{_MATCHED} UserPromptSubmit Stop Interrupt PreModelRequest PostModelRequest")
-    tools = same_names("Bash apply_patch Edit Write Agent spawn_agent")
-    can_ask = False  # it runs the tool
+    def folder(self, machine: Machine) -> Path:
+        return machine.folder("CODEX_HOME", machine.home / ".codex")
+
+    def sources(self, machine: Machine, read: Read) -> list[Source]:
+        def both(folder: Path, scope: SourceScope) -> list[Source]:
+            return [Source(folder / "hooks.json", scope), Source(folder / "config.toml", scope, "toml")]
+
+        sources = both(self.folder(machine), "user")
+        for folder in machine.folders_to_cwd:
+            # A linked worktree gets the main checkout's hooks, not its own.
+            sources += both(machine.main_checkout / folder.relative_to(machine.project) / ".codex", "project")
+        system = machine.system / "etc/codex"
+        return [*sources, *both(system, "managed"), Source(system / "requirements.toml", "managed", "toml")]
+
+
+class CodexFormat(HookFormat):
     matcher_events = tuple(_MATCHED.split())
     matcher_syntax = "names"
     regex_flavour = "re2"
@@ -56,33 +70,14 @@ class Codex(Agent):
     nullable = ("matcher", "timeout", "statusMessage", "additionalContextLimit", "commandWindows")
     extra_keys = ("state",)
     rejects_duplicate_keys = True
-    trusts_by_position = True
-    how_to_approve = "start Codex and approve it in the review, or under /hooks"
-    next_step = "It skips the hooks until you approve them, in its review or under /hooks."
-
-    def folder(self, machine: Machine) -> Path:
-        return machine.folder("CODEX_HOME", machine.home / ".codex")
-
-    def sources(self, machine: Machine, read: Read) -> list[Source]:
-        def both(folder: Path, scope: str) -> list[Source]:
-            return [Source(folder / "hooks.json", scope), Source(folder / "config.toml", scope, "toml")]
-
-        sources = both(self.folder(machine), "user")
-        for folder in machine.folders_to_cwd:
-            # A linked worktree gets the main checkout's hooks, not its own.
-            sources += both(machine.main_checkout / folder.relative_to(machine.project) / ".codex", "project")
-        system = machine.system / "etc/codex"
-        return [*sources, *both(system, "managed"), Source(system / "requirements.toml", "managed", "toml")]
 
     def flaws(self, source: Source, value: Object) -> Iterator[Flaw]:
-        from ..layout import entries
-
         if source.syntax == "json":
             for key, item in value.items():
                 is_description = key == "description" and isinstance(item, str | None)
                 if key != "hooks" and not is_description:
                     yield Flaw("ignored-file", (key,), f"`{key}` is not allowed here", "remove it", "file")
-        for entry in entries(source, value):
+        for entry in entries_in(source, value):
             handler = entry.handler
             if handler.get("onFailure") == "block" and (handler.get("async") or entry.event in _BRIEF):
                 yield Flaw(
@@ -97,41 +92,66 @@ class Codex(Agent):
             return "entry"
         return "start" if source.syntax == "toml" else "file"
 
-    def switches(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Blocker]:
-        user = self.folder(machine) / "config.toml"
+
+class CodexLaunch(Launch):
+    project_variable = ""
+
+
+class CodexProtocol(Protocol):
+    events = same_names(f"{_MATCHED} UserPromptSubmit Stop Interrupt PreModelRequest PostModelRequest")
+    tools = same_names("Bash apply_patch Edit Write Agent spawn_agent")
+    can_ask = False  # it runs the tool
+
+
+class CodexTrust(Trust):
+    by_position = True
+    how_to_approve = "start Codex and approve it in the review, or under /hooks"
+
+    def next_step(self, changed: bool, unapproved: bool) -> str:
+        return "It skips the hooks until you approve them, in its review or under /hooks." if unapproved else ""
+
+    def blockers(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Blocker]:
+        user = AGENT.locations.folder(machine) / "config.toml"
         folders = (machine.cwd, machine.project, machine.main_checkout)
         trusted = any(dig(read(user), "projects", str(folder), "trust_level") == "trusted" for folder in folders)
         if not trusted:
             hint = "start Codex in the project and trust it"
-            yield Blocker(user, (), "Codex does not trust this project", hint, ("project",), level="warning")
+            yield Blocker(user, "Codex does not trust this project", hint, scopes=("project",), level="warning")
         system = machine.system / "etc/codex"
-        own = [s.path for s in sources if s.syntax == "toml" and s.scope == "project" and trusted]
-        for path in (system / "requirements.toml", *reversed(own), user, system / "config.toml"):
-            features = as_object(read(path).get("features"))
-            key = "hooks" if "hooks" in features else "codex_hooks"
-            if features.get(key) is False:
-                scopes = ("user", "project", "managed")
-                yield Blocker(path, ("features", key), f"`features.{key}` is false", "remove it", scopes)
-            if key in features:
-                break
+        requirements = system / "requirements.toml"
+        own = [source.path for source in sources if source.syntax == "toml" and source.scope == "project" and trusted]
+        yield from _feature_blockers([requirements, *reversed(own), user, system / "config.toml"], read)
         key = "allow_managed_hooks_only"
-        if read(system / "requirements.toml").get(key) is True:
-            yield Blocker(system / "requirements.toml", (key,), f"`{key}` is true", "ask your administrator")
+        if read(requirements).get(key) is True:
+            yield Blocker(requirements, f"`{key}` is true", "ask your administrator", key_path=(key,))
 
-    def approval(self, source: Source, entry: RawEntry, machine: Machine, read: Read) -> str:
-        if source.scope == "managed" or entry.group is None or entry.event not in self.events:
-            return ""
+    def unapproved(self, source: Source, entry: RawEntry, machine: Machine, read: Read) -> Unapproved | None:
+        if source.scope == "managed" or entry.group is None or entry.event not in AGENT.protocol.events:
+            return None
         path = source.path
         if source.scope == "user" and machine.env.get("CODEX_HOME"):
             path = f"{os.path.realpath(path.parent)}/{path.name}"
         key = f"{path}:{_snake_case(entry.event)}:{entry.key_path[-3]}:{entry.key_path[-1]}"
-        state = as_object(dig(read(self.folder(machine) / "config.toml"), "hooks", "state", key))
+        state = as_object(dig(read(AGENT.locations.folder(machine) / "config.toml"), "hooks", "state", key))
         if state.get("enabled") is False:
             return "disabled"
         if "trusted_hash" not in state:
             return "untrusted"
         known = entry.handler.get("type") == "command"  # how the other types are hashed is not
-        return "modified" if known and state["trusted_hash"] != trust_hash(entry) else ""
+        return "modified" if known and state["trusted_hash"] != trust_hash(entry) else None
+
+
+def _feature_blockers(paths: list[Path], read: Read) -> Iterator[Blocker]:
+    """The first file that mentions the feature decides."""
+    for path in paths:
+        features = as_object(read(path).get("features"))
+        key = "hooks" if "hooks" in features else "codex_hooks"
+        if features.get(key) is False:
+            problem = f"`features.{key}` is false"
+            scopes = ("user", "project", "managed")
+            yield Blocker(path, problem, "remove it", key_path=("features", key), scopes=scopes)
+        if key in features:
+            return
 
 
 def trust_hash(entry: RawEntry) -> str:
@@ -139,25 +159,40 @@ def trust_hash(entry: RawEntry) -> str:
     import json
 
     given = entry.handler
-    timeout = given["timeout"] if has_kind(given.get("timeout"), int) else 1 if entry.event in _BRIEF else 600
     handler: Object = {
         "type": "command",
         "command": given.get("command"),
         "async": given.get("async", False),
-        "timeout": max(1, min(timeout, 3) if entry.event in _BRIEF else timeout),
+        "timeout": _timeout_in_force(entry),
     }
     handler |= {key: given[key] for key in ("statusMessage", "onFailure") if given.get(key) is not None}
     if entry.event in _ADDING_CONTEXT and given.get("additionalContextLimit") not in (None, 2500):
         handler["additionalContextLimit"] = given["additionalContextLimit"]
     identity: Object = {"event_name": _snake_case(entry.event), "hooks": [handler]}
-    if entry.matcher is not None and entry.event in AGENT.matcher_events:
+    if entry.matcher is not None and entry.event in AGENT.format.matcher_events:
         identity["matcher"] = entry.matcher
     text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False, default=str)
     return "sha256:" + hashlib.sha256(text.encode(errors="replace")).hexdigest()
+
+
+def _timeout_in_force(entry: RawEntry) -> int:
+    is_brief = entry.event in _BRIEF
+    if not has_kind(entry.handler.get("timeout"), int):
+        return 1 if is_brief else 600
+    seconds = max(1, entry.handler["timeout"])
+    return min(seconds, 3) if is_brief else seconds
 
 
 def _snake_case(name: str) -> str:
     return "".join(f"_{c.lower()}" if c.isupper() else c for c in name).lstrip("_")
 
 
-AGENT = Codex()
+AGENT = Agent(
+    name="codex",
+    title="Codex",
+    locations=CodexLocations(),
+    format=CodexFormat(),
+    launch=CodexLaunch(),
+    protocol=CodexProtocol(),
+    trust=CodexTrust(),
+)

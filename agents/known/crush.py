@@ -4,19 +4,21 @@ from __future__ import annotations
 
 from ...common.values import KeyPath, Object
 from ..agent import Agent
-from ..settings import Source
+from ..format import HookFormat
+from ..launch import Launch
+from ..locations import Locations, Source
+from ..protocol import Protocol
+from ..trust import Trust
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from pathlib import Path
 
     from ...common.machine import Machine
-    from ..settings import Effect, Read
+    from ..terms import Effect, Read, SourceScope
 
 
-class Crush(Agent):
-    name = "crush"
-    title = "Crush"
+class CrushLocations(Locations):
     programs = ("crush",)
     guarded = (
         *("crush.json", ".crush.json", "crushrc", ".crushrc", "/etc/crush"),
@@ -26,8 +28,61 @@ class Crush(Agent):
         *("~/.local/share/crush/crush.json", "$XDG_DATA_HOME/crush/crush.json", "$CRUSH_GLOBAL_DATA/crush.json"),
     )
     primer_files = ("AGENTS.md", "CRUSH.md", "CLAUDE.md")
-    project_variable = ""  # CRUSH_PROJECT_DIR is the folder that it started in
 
+    def folder(self, machine: Machine) -> Path:
+        return machine.folder(
+            "CRUSH_GLOBAL_CONFIG", machine.folder("XDG_CONFIG_HOME", machine.home / ".config") / "crush"
+        )
+
+    def sources(self, machine: Machine, read: Read) -> list[Source]:
+        def source(path: Path, scope: SourceScope) -> Source:
+            return Source(path, scope, "script" if path.name.endswith("rc") else "json")
+
+        sources = [source(self.folder(machine) / name, "user") for name in ("crush.json", "crushrc")]
+        for folder in machine.folders_to_cwd:
+            names = ("crush.json", ".crush.json", "crushrc", ".crushrc")
+            sources += [source(folder / name, "project") for name in names]
+        data = machine.folder("XDG_DATA_HOME", machine.home / ".local/share") / "crush"
+        return [
+            *sources,
+            source(machine.folder("CRUSH_GLOBAL_DATA", data) / "crush.json", "state"),
+            source(machine.cwd / ".crush/crush.json", "state"),
+            source(machine.system / "etc/crush/crush.json", "managed"),
+        ]
+
+    def target(self, sources: list[Source], busy: list[Source]) -> Source:
+        beside_first = [source for source in sources if source.path.parent == sources[0].path.parent]
+        existing = [source for source in beside_first if source.path.exists()]
+        scripts = [source for source in existing if source.syntax == "script"]
+        return (scripts or existing or sources)[0]
+
+
+class CrushFormat(HookFormat):
+    shape = "flat"
+    handlers = {"command": {"command": str, "name": str, "timeout": int}}
+    typed = False
+    regex_flavour = "re2"
+    match_all = ("",)  # `*` is an invalid regex, and Crush would not start
+    tolerates = ("empty",)
+    broken_file = "start"
+    bad_regex = "start"
+
+    def handler(self, fields: Object, pack: str) -> Object:
+        return {"name": pack} | super().handler(fields, pack)
+
+    def effect(self, source: Source, event: str, key_path: KeyPath, culprit: object) -> Effect:
+        return "start"
+
+
+class CrushLaunch(Launch):
+    project_variable = ""  # CRUSH_PROJECT_DIR is the folder that it started in
+    runs_duplicates = False
+
+    def hook_variables(self, machine: Machine, read: Read) -> dict[str, str]:
+        return dict.fromkeys(("CRUSH_PROJECT_DIR", "CRUSH_CWD"), str(machine.cwd))
+
+
+class CrushProtocol(Protocol):
     events = {"PreToolUse": "PreToolUse"}
     tools = {
         "Bash": "bash",
@@ -45,15 +100,6 @@ class Crush(Agent):
     mcp_prefix = "mcp_"
     mcp_separator = "_"
     can_ask = False
-    shape = "flat"
-    handlers = {"command": {"command": str, "name": str, "timeout": int}}
-    typed = False
-    regex_flavour = "re2"
-    match_all = ("",)  # `*` is an invalid regex, and Crush would not start
-    tolerates = ("empty",)
-    broken_file = "start"
-    bad_regex = "start"
-    runs_duplicates = False
 
     def event_named(self, native: str) -> str | None:
         return "PreToolUse" if native.lower().replace("_", "") == "pretooluse" else None
@@ -61,39 +107,13 @@ class Crush(Agent):
     def decision(self, verdict: str, reason: str) -> Object:
         return {"decision": verdict, "reason": reason}
 
-    def folder(self, machine: Machine) -> Path:
-        return machine.folder(
-            "CRUSH_GLOBAL_CONFIG", machine.folder("XDG_CONFIG_HOME", machine.home / ".config") / "crush"
-        )
 
-    def sources(self, machine: Machine, read: Read) -> list[Source]:
-        def source(path: Path, scope: str) -> Source:
-            return Source(path, scope, "script" if path.name.endswith("rc") else "json")
-
-        sources = [source(self.folder(machine) / name, "user") for name in ("crush.json", "crushrc")]
-        for folder in machine.folders_to_cwd:
-            names = ("crush.json", ".crush.json", "crushrc", ".crushrc")
-            sources += [source(folder / name, "project") for name in names]
-        data = machine.folder("XDG_DATA_HOME", machine.home / ".local/share") / "crush"
-        return [
-            *sources,
-            source(machine.folder("CRUSH_GLOBAL_DATA", data) / "crush.json", "state"),
-            source(machine.cwd / ".crush/crush.json", "state"),
-            source(machine.system / "etc/crush/crush.json", "managed"),
-        ]
-
-    def hook_variables(self, machine: Machine, read: Read) -> dict[str, str]:
-        return dict.fromkeys(("CRUSH_PROJECT_DIR", "CRUSH_CWD"), str(machine.cwd))
-
-    def target(self, sources: list[Source], busy: list[Source]) -> Source:
-        existing = [s for s in sources if s.path.parent == sources[0].path.parent and s.path.exists()]
-        return next((source for source in existing if source.syntax == "script"), (existing or sources)[0])
-
-    def handler(self, fields: Object, pack: str) -> Object:
-        return {"name": pack} | super().handler(fields, pack)
-
-    def effect(self, source: Source, event: str, key_path: KeyPath, culprit: object) -> Effect:
-        return "start"
-
-
-AGENT = Crush()
+AGENT = Agent(
+    name="crush",
+    title="Crush",
+    locations=CrushLocations(),
+    format=CrushFormat(),
+    launch=CrushLaunch(),
+    protocol=CrushProtocol(),
+    trust=Trust(),
+)

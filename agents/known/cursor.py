@@ -4,8 +4,12 @@ from __future__ import annotations
 
 from ...common.values import Object, as_text, dig
 from ..agent import Agent
-from ..protocol import TOOL_EVENTS, renamed, same_names
-from ..settings import Flaw, Source
+from ..format import Flaw, HookFormat
+from ..launch import Launch
+from ..locations import Locations, Source
+from ..protocol import TOOL_EVENTS, Protocol, renamed, same_names
+from ..trust import Trust
+from .claude import project_sources
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,7 +18,7 @@ if TYPE_CHECKING:
 
     from ...common.machine import Machine
     from ..protocol import Event
-    from ..settings import Read
+    from ..terms import Read
 
 _LIKE_CLAUDE = (
     "PreToolUse PostToolUse PostToolUseFailure Stop SubagentStart SubagentStop SessionStart SessionEnd PreCompact"
@@ -22,13 +26,54 @@ _LIKE_CLAUDE = (
 _COMMON: dict[str, type] = {"timeout": float, "failClosed": bool, "loop_limit": int}
 
 
-class Cursor(Agent):
-    name = "cursor"
-    title = "Cursor"
+class CursorLocations(Locations):
     programs = ("cursor", "cursor-agent")
     guarded = ("*/.cursor/hooks.json", "/etc/cursor", "/Library/Application Support/Cursor")
-    project_variable = "CURSOR_PROJECT_DIR"
 
+    def folder(self, machine: Machine) -> Path:
+        return machine.home / ".cursor"
+
+    def sources(self, machine: Machine, read: Read) -> list[Source]:
+        own = [Source(self.folder(machine) / "hooks.json", "user", skeleton={"version": 1})]
+        if machine.in_project:
+            own.append(Source(machine.project / ".cursor/hooks.json", "project", skeleton={"version": 1}))
+        return [
+            *own,
+            Source(machine.system / "etc/cursor/hooks.json", "managed"),
+            Source(machine.home / ".claude/settings.json", "user", lender="claude"),
+            *project_sources(machine, "claude"),
+        ]
+
+
+class CursorFormat(HookFormat):
+    shape = "flat"
+    handlers = {"command": {"command": str, **_COMMON}, "prompt": {"prompt": str, **_COMMON}}
+    nullable = ("loop_limit",)
+    typed = False
+    matcher_events = (*TOOL_EVENTS, "beforeShellExecution", "afterShellExecution", "SubagentStart", "SubagentStop")
+    tolerates = ("comment",)
+
+    def handler_type(self, handler: Object) -> object:
+        return handler.get("type", "command")
+
+    def handler(self, fields: Object, pack: str) -> Object:
+        handler = super().handler(fields, pack)
+        return handler if fields["type"] == "command" else {"type": fields["type"]} | handler
+
+    def flaws(self, source: Source, value: Object) -> Iterator[Flaw]:
+        if not source.lender and "hooks" in value and "version" not in value:
+            yield Flaw("ignored-file", (), "`version` is missing", 'add "version": 1', "file", line=1)
+
+
+class CursorLaunch(Launch):
+    project_variable = "CURSOR_PROJECT_DIR"
+    pastes_input = True
+
+    def hook_folder(self, source: Source, machine: Machine) -> Path | None:
+        return AGENT.locations.folder(machine) if source.scope == "user" else machine.project
+
+
+class CursorProtocol(Protocol):
     events = {
         **{event: event[0].lower() + event[1:] for event in _LIKE_CLAUDE.split()},
         "UserPromptSubmit": "beforeSubmitPrompt",
@@ -44,14 +89,6 @@ class Cursor(Agent):
     mcp_prefix = "MCP:"
     mcp_separator = ""
     can_ask = False
-    shape = "flat"
-    handlers = {"command": {"command": str, **_COMMON}, "prompt": {"prompt": str, **_COMMON}}
-    nullable = ("loop_limit",)
-    typed = False
-    matcher_events = (*TOOL_EVENTS, "beforeShellExecution", "afterShellExecution", "SubagentStart", "SubagentStop")
-    tolerates = ("comment",)
-    pastes_input = True
-    next_step = ""  # it reloads on save
 
     def read(self, event: str, payload: Object) -> Event:
         call = super().read(event, renamed(payload, session_id="conversation_id"))
@@ -64,36 +101,17 @@ class Cursor(Agent):
     def decision(self, verdict: str, reason: str) -> Object:
         return {"permission": verdict, "user_message": reason, "agent_message": reason}
 
-    def folder(self, machine: Machine) -> Path:
-        return machine.home / ".cursor"
 
-    def handler_type(self, handler: Object) -> object:
-        return handler.get("type", "command")
-
-    def handler(self, fields: Object, pack: str) -> Object:
-        handler = super().handler(fields, pack)
-        return handler if fields["type"] == "command" else {"type": fields["type"]} | handler
-
-    def flaws(self, source: Source, value: Object) -> Iterator[Flaw]:
-        if not source.lender and "hooks" in value and "version" not in value:
-            yield Flaw("ignored-file", (), "`version` is missing", 'add "version": 1', "file", line=1)
-
-    def hook_folder(self, source: Source, machine: Machine) -> Path | None:
-        return self.folder(machine) if source.scope == "user" else machine.project
-
-    def sources(self, machine: Machine, read: Read) -> list[Source]:
-        from .claude import project_sources
-
-        folders = [
-            (self.folder(machine), "user"),
-            *((root / ".cursor", "project") for root in machine.folders_to_cwd[:1]),
-        ]
-        return [
-            *(Source(folder / "hooks.json", scope, skeleton={"version": 1}) for folder, scope in folders),
-            Source(machine.system / "etc/cursor/hooks.json", "managed"),
-            Source(machine.home / ".claude/settings.json", "user", lender="claude"),
-            *project_sources(machine, "claude"),
-        ]
+class CursorTrust(Trust):
+    reloads = True
 
 
-AGENT = Cursor()
+AGENT = Agent(
+    name="cursor",
+    title="Cursor",
+    locations=CursorLocations(),
+    format=CursorFormat(),
+    launch=CursorLaunch(),
+    protocol=CursorProtocol(),
+    trust=CursorTrust(),
+)

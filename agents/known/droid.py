@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from ...common.values import Object, as_array, dig
 from ..agent import Agent
-from ..protocol import same_names
-from ..settings import Blocker, Flaw, Source
+from ..format import Flaw, HookFormat
+from ..launch import Launch
+from ..locations import Locations, Source
+from ..protocol import Protocol, same_names
+from ..trust import Blocker, Trust, switched_off
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,12 +16,11 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ...common.machine import Machine
-    from ..settings import RawEntry, Read
+    from ..format import RawEntry
+    from ..terms import Read, SourceScope
 
 
-class Droid(Agent):
-    name = "droid"
-    title = "Droid"
+class DroidLocations(Locations):
     programs = ("droid",)
     guarded = (
         *("*/.factory/hooks.json", "*/.factory/settings*.json"),
@@ -26,8 +28,39 @@ class Droid(Agent):
         *("/etc/factory", "/Library/Application Support/Factory"),
     )
     primer_files = ("AGENTS.md", "CLAUDE.md")
-    project_variable = "FACTORY_PROJECT_DIR"
 
+    def folder(self, machine: Machine) -> Path:
+        return machine.folder("FACTORY_HOME_OVERRIDE", machine.home) / ".factory"
+
+    def sources(self, machine: Machine, read: Read) -> list[Source]:
+        def both(folder: Path, scope: SourceScope) -> list[Source]:
+            return [Source(folder / "hooks.json", scope, root=()), Source(folder / "settings.json", scope)]
+
+        sources = both(self.folder(machine), "user")
+        if machine.in_project:
+            sources += both(machine.project / ".factory", "project")
+        return sources
+
+    def target(self, sources: list[Source], busy: list[Source]) -> Source:
+        # An event in hooks.json hides the same event in settings.json, so join the file that supplies it now.
+        return (busy or sources)[0]
+
+
+class DroidFormat(HookFormat):
+    extra_keys = ("hooksDisabled", "showHookOutput", "hooks", "$schema")
+    tolerates = ("comment",)
+
+    def flaws(self, source: Source, value: Object) -> Iterator[Flaw]:
+        if not source.root and "hooks" in value:
+            yield Flaw("bad-entry", ("hooks",), "the events are wrapped in `hooks`", "move its events to the top level")
+
+
+class DroidLaunch(Launch):
+    project_variable = "FACTORY_PROJECT_DIR"
+    shell = "sh"
+
+
+class DroidProtocol(Protocol):
     events = same_names(
         "PreToolUse PostToolUse UserPromptSubmit Stop SubagentStop Notification PreCompact SessionStart SessionEnd"
     )
@@ -36,39 +69,16 @@ class Droid(Agent):
     mcp_prefix = ""
     mcp_separator = "___"
     can_ask = False  # it runs the tool
-    extra_keys = ("hooksDisabled", "showHookOutput", "hooks", "$schema")
-    tolerates = ("comment",)
-    shell = "sh"
 
-    def folder(self, machine: Machine) -> Path:
-        return machine.folder("FACTORY_HOME_OVERRIDE", machine.home) / ".factory"
 
-    def sources(self, machine: Machine, read: Read) -> list[Source]:
-        folders = [
-            (self.folder(machine), "user"),
-            *((root / ".factory", "project") for root in machine.folders_to_cwd[:1]),
-        ]
-        return [
-            source
-            for folder, scope in folders
-            for source in (Source(folder / "hooks.json", scope, root=()), Source(folder / "settings.json", scope))
-        ]
-
-    def target(self, sources: list[Source], busy: list[Source]) -> Source:
-        # An event in hooks.json hides the same event in settings.json, so join the file that supplies it now.
-        return (busy or sources)[0]
-
-    def flaws(self, source: Source, value: Object) -> Iterator[Flaw]:
-        if not source.root and "hooks" in value:
-            yield Flaw("bad-entry", ("hooks",), "the events are wrapped in `hooks`", "move its events to the top level")
-
-    def switches(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Blocker]:
+class DroidTrust(Trust):
+    def blockers(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Blocker]:
         for source in sources:
             for key_path in dict.fromkeys([("hooksDisabled",), (*source.root, "hooksDisabled")]):
                 if dig(read(source.path), *key_path) is True:
-                    yield Blocker(source.path, key_path, "`hooksDisabled` is true", "remove it")
+                    yield switched_off(source.path, *key_path)
             if not source.root:
-                events = [event for event in self.events if as_array(read(source.path).get(event))]
+                events = [event for event in AGENT.protocol.events if as_array(read(source.path).get(event))]
                 yield from (_hiding(source.path, event) for event in events)
 
 
@@ -77,7 +87,15 @@ def _hiding(hooks_file: Path, event: str) -> Blocker:
         return source.path == hooks_file.with_name("settings.json") and entry.event == event
 
     problem = f"`{event}` in hooks.json hides `{event}` in settings.json"
-    return Blocker(hooks_file, (event,), problem, "keep that event in one of the two", only=is_hidden)
+    return Blocker(hooks_file, problem, "keep that event in one of the two", key_path=(event,), only=is_hidden)
 
 
-AGENT = Droid()
+AGENT = Agent(
+    name="droid",
+    title="Droid",
+    locations=DroidLocations(),
+    format=DroidFormat(),
+    launch=DroidLaunch(),
+    protocol=DroidProtocol(),
+    trust=DroidTrust(),
+)

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from ...common.folders import is_within
 from ...common.values import Object, as_array, dig
-from ..protocol import renamed, same_names
-from ..settings import Blocker, Source
-from .start_folder import StartFolderAgent
+from ..agent import Agent
+from ..format import HookFormat
+from ..locations import Source
+from ..protocol import Protocol, renamed, same_names
+from ..trust import Blocker, Trust
+from .start_folder import StartFolderLaunch, StartFolderLocations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -15,12 +18,12 @@ if TYPE_CHECKING:
 
     from ...common.machine import Machine
     from ..protocol import Event
-    from ..settings import RawEntry, Read
+    from ..terms import Read
+
+_EVERYWHERE = ("user", "project", "managed")
 
 
-class Gemini(StartFolderAgent):
-    name = "gemini"
-    title = "Gemini CLI"
+class GeminiLocations(StartFolderLocations):
     programs = ("gemini",)
     guarded = (
         *("*/.gemini/settings.json", "$GEMINI_CLI_HOME/.gemini/settings.json"),
@@ -30,8 +33,38 @@ class Gemini(StartFolderAgent):
     project_file = ".gemini/settings.json"
     primer_files = ("GEMINI.md",)
     primer_default = "GEMINI.md"
-    project_variable = "GEMINI_PROJECT_DIR"
 
+    def folder(self, machine: Machine) -> Path:
+        return machine.folder("GEMINI_CLI_HOME", machine.home) / ".gemini"
+
+    def sources(self, machine: Machine, read: Read) -> list[Source]:
+        return [
+            Source(self.folder(machine) / "settings.json", "user"),
+            *self.project_sources(machine, AGENT.launch.project_variable),
+            Source(machine.system / "etc/gemini-cli/settings.json", "managed"),
+        ]
+
+
+class GeminiFormat(HookFormat):
+    handlers = {"command": {"command": str, "name": str, "description": str, "timeout": float}}
+    ticks_per_second = 1000
+    extra_keys = ("enabled", "disabled", "notifications")
+    tolerates = ("comment",)
+    broken_file = "start"
+
+
+class GeminiLaunch(StartFolderLaunch):
+    project_variable = "GEMINI_PROJECT_DIR"
+    expands_settings = True
+    pasted_variables = ("GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR", "GEMINI_CWD", "GEMINI_PLANS_DIR")
+    runs_duplicates = False
+
+    @property
+    def project_expression(self) -> str:
+        return '"${GEMINI_PROJECT_DIR}"'  # without braces, Gemini pastes the path in with quotes of its own
+
+
+class GeminiProtocol(Protocol):
     events = {
         "PreToolUse": "BeforeTool",
         "PostToolUse": "AfterTool",
@@ -54,19 +87,7 @@ class Gemini(StartFolderAgent):
     mcp_prefix = "mcp_"
     mcp_separator = "_"
     can_ask = False  # its `ask` is undocumented, and ends a headless run
-    handlers = {"command": {"command": str, "name": str, "description": str, "timeout": float}}
-    ticks_per_second = 1000
-    extra_keys = ("enabled", "disabled", "notifications")
-    tolerates = ("comment",)
-    broken_file = "start"
-    expands_settings = True
-    pasted_variables = ("GEMINI_PROJECT_DIR", "CLAUDE_PROJECT_DIR", "GEMINI_CWD", "GEMINI_PLANS_DIR")
-    fails_closed = True
-    runs_duplicates = False
-
-    @property
-    def project_expression(self) -> str:
-        return '"${GEMINI_PROJECT_DIR}"'  # without braces, Gemini pastes the path in with quotes of its own
+    blocking_exits = range(2, 256)
 
     def read(self, event: str, payload: Object) -> Event:
         return super().read(event, renamed(payload, last_assistant_message="prompt_response"))
@@ -74,36 +95,45 @@ class Gemini(StartFolderAgent):
     def decision(self, verdict: str, reason: str) -> Object:
         return {"decision": verdict, "reason": reason}
 
-    def folder(self, machine: Machine) -> Path:
-        return machine.folder("GEMINI_CLI_HOME", machine.home) / ".gemini"
 
-    def sources(self, machine: Machine, read: Read) -> list[Source]:
-        return [
-            Source(self.folder(machine) / "settings.json", "user"),
-            *self.project_sources(machine),
-            Source(machine.system / "etc/gemini-cli/settings.json", "managed"),
-        ]
-
-    def switches(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Blocker]:
-        yield from self.subfolder_switches(machine, sources)
-        sources = [source for source in sources if self.is_loaded(source, machine)]
-        everywhere = ("user", "project", "managed")
-        setters = [s for s in sources if dig(read(s.path), "hooksConfig", "enabled") is not None]
-        if setters and dig(read(setters[-1].path), "hooksConfig", "enabled") is False:
-            key_path = ("hooksConfig", "enabled")
-            yield Blocker(setters[-1].path, key_path, "`hooksConfig.enabled` is false", "remove it", everywhere)
-        for source in sources:
-            for name in as_array(dig(read(source.path), "hooksConfig", "disabled")):
-
-                def named(_: Source, entry: RawEntry, name: object = name) -> bool:
-                    return name == (entry.handler.get("name") or entry.command)
-
-                key_path, problem = ("hooksConfig", "disabled"), f"`hooksConfig.disabled` lists `{name}`"
-                yield Blocker(source.path, key_path, problem, "take it off the list", everywhere, named, "warning")
-        path = self.folder(machine) / "trustedFolders.json"
+class GeminiTrust(Trust):
+    def blockers(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Blocker]:
+        yield from _LOCATIONS.subfolder_blockers(machine, sources, AGENT.title)
+        paths = [source.path for source in sources if _LOCATIONS.is_loaded(source, machine)]
+        key_path = ("hooksConfig", "enabled")
+        setters = [path for path in paths if dig(read(path), *key_path) is not None]
+        if setters and dig(read(setters[-1]), *key_path) is False:
+            problem = "`hooksConfig.enabled` is false"
+            yield Blocker(setters[-1], problem, "remove it", key_path=key_path, scopes=_EVERYWHERE)
+        for path in paths:
+            for name in as_array(dig(read(path), "hooksConfig", "disabled")):
+                yield _disabled_by_name(path, name)
+        path = _LOCATIONS.folder(machine) / "trustedFolders.json"
         rules = sorted((folder for folder in read(path) if is_within(str(machine.cwd), folder)), key=len)
         if rules and read(path)[rules[-1]] == "DO_NOT_TRUST":
-            yield Blocker(path, (rules[-1],), "this folder is marked as not trusted", "trust it with /permissions")
+            problem = "this folder is marked as not trusted"
+            yield Blocker(path, problem, "trust it with /permissions", key_path=(rules[-1],))
 
 
-AGENT = Gemini()
+def _disabled_by_name(path: Path, name: object) -> Blocker:
+    return Blocker(
+        path,
+        f"`hooksConfig.disabled` lists `{name}`",
+        "take it off the list",
+        key_path=("hooksConfig", "disabled"),
+        scopes=_EVERYWHERE,
+        only=lambda _, entry: name == (entry.handler.get("name") or entry.command),
+        level="warning",
+    )
+
+
+_LOCATIONS = GeminiLocations()
+AGENT = Agent(
+    name="gemini",
+    title="Gemini CLI",
+    locations=_LOCATIONS,
+    format=GeminiFormat(),
+    launch=GeminiLaunch(),
+    protocol=GeminiProtocol(),
+    trust=GeminiTrust(),
+)

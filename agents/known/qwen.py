@@ -3,9 +3,12 @@
 from __future__ import annotations
 
 from ...common.values import Object
-from ..protocol import TOOL_EVENTS, same_names
-from ..settings import Blocker, Source
-from .start_folder import StartFolderAgent
+from ..agent import Agent
+from ..format import HookFormat
+from ..locations import Source
+from ..protocol import TOOL_EVENTS, Protocol, same_names
+from ..trust import Blocker, Trust, switched_off
+from .start_folder import StartFolderLaunch, StartFolderLocations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -14,12 +17,10 @@ if TYPE_CHECKING:
 
     from ...common.machine import Machine
     from ..protocol import Event
-    from ..settings import Read
+    from ..terms import Read
 
 
-class Qwen(StartFolderAgent):
-    name = "qwen"
-    title = "Qwen Code"
+class QwenLocations(StartFolderLocations):
     programs = ("qwen",)
     guarded = (
         *("*/.qwen/settings.json", "$QWEN_HOME/settings.json"),
@@ -28,8 +29,43 @@ class Qwen(StartFolderAgent):
     )
     project_file = ".qwen/settings.json"
     primer_files = ("QWEN.md", "AGENTS.md")
-    project_variable = "QWEN_PROJECT_DIR"
 
+    def folder(self, machine: Machine) -> Path:
+        return machine.folder("QWEN_HOME", machine.home / ".qwen")
+
+    def sources(self, machine: Machine, read: Read) -> list[Source]:
+        return [
+            Source(self.folder(machine) / "settings.json", "user"),
+            *self.project_sources(machine, AGENT.launch.project_variable),
+        ]
+
+
+class QwenFormat(HookFormat):
+    handlers = {
+        "command": {"command": str, "name": str, "timeout": float, "async": bool, "statusMessage": str},
+        "http": {"url": str, "headers": dict, "allowedEnvVars": list, "timeout": float},
+        "prompt": {"prompt": str, "model": str, "timeout": float},
+    }
+    extra_keys = ("enabled", "disabled", "notifications")
+    tolerates = ("comment",)
+
+    def handler(self, fields: Object, pack: str) -> Object:
+        handler = super().handler(fields, pack)
+        if handler.get("timeout", 0) >= 1000:  # from there up, Qwen reads milliseconds
+            handler["timeout"] *= 1000
+        return handler
+
+    def seconds(self, handler: Object) -> float | None:
+        seconds = super().seconds(handler)
+        return seconds / 1000 if seconds and seconds >= 1000 else seconds
+
+
+class QwenLaunch(StartFolderLaunch):
+    project_variable = "QWEN_PROJECT_DIR"
+    expands_settings = True
+
+
+class QwenProtocol(Protocol):
     events = same_names(
         f"{' '.join(TOOL_EVENTS)} PostToolBatch UserPromptSubmit UserPromptExpansion Stop StopFailure Notification "
         "SessionStart SessionEnd SessionDelete SubagentStart SubagentStop PreCompact PostCompact "
@@ -46,14 +82,6 @@ class Qwen(StartFolderAgent):
         "WebFetch": "web_fetch",
     }
     other_tools = {"monitor": "Monitor", "notebook_edit": "NotebookEdit", "list_directory": "LS", "agent": "Agent"}
-    handlers = {
-        "command": {"command": str, "name": str, "timeout": float, "async": bool, "statusMessage": str},
-        "http": {"url": str, "headers": dict, "allowedEnvVars": list, "timeout": float},
-        "prompt": {"prompt": str, "model": str, "timeout": float},
-    }
-    extra_keys = ("enabled", "disabled", "notifications")
-    tolerates = ("comment",)
-    expands_settings = True
 
     def read(self, event: str, payload: Object) -> Event:
         call = super().read(event, payload)
@@ -64,28 +92,23 @@ class Qwen(StartFolderAgent):
     def tool_names(self, native_event: str) -> list[str]:
         return [*super().tool_names(native_event), *self.tools]  # Claude Code's work as aliases
 
-    def handler(self, fields: Object, pack: str) -> Object:
-        handler = super().handler(fields, pack)
-        if handler.get("timeout", 0) >= 1000:  # from there up, Qwen reads milliseconds
-            handler["timeout"] *= 1000
-        return handler
 
-    def seconds(self, handler: Object) -> float | None:
-        seconds = super().seconds(handler)
-        return seconds / 1000 if seconds and seconds >= 1000 else seconds
-
-    def folder(self, machine: Machine) -> Path:
-        return machine.folder("QWEN_HOME", machine.home / ".qwen")
-
-    def sources(self, machine: Machine, read: Read) -> list[Source]:
-        return [Source(self.folder(machine) / "settings.json", "user"), *self.project_sources(machine)]
-
-    def switches(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Blocker]:
-        yield from self.subfolder_switches(machine, sources)
-        sources = [source for source in sources if self.is_loaded(source, machine)]
-        setters = [source.path for source in sources if "disableAllHooks" in read(source.path)]
+class QwenTrust(Trust):
+    def blockers(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Blocker]:
+        yield from _LOCATIONS.subfolder_blockers(machine, sources, AGENT.title)
+        paths = [source.path for source in sources if _LOCATIONS.is_loaded(source, machine)]
+        setters = [path for path in paths if "disableAllHooks" in read(path)]
         if setters and read(setters[-1])["disableAllHooks"] is True:
-            yield Blocker(setters[-1], ("disableAllHooks",), "`disableAllHooks` is true", "remove it")
+            yield switched_off(setters[-1], "disableAllHooks")
 
 
-AGENT = Qwen()
+_LOCATIONS = QwenLocations()
+AGENT = Agent(
+    name="qwen",
+    title="Qwen Code",
+    locations=_LOCATIONS,
+    format=QwenFormat(),
+    launch=QwenLaunch(),
+    protocol=QwenProtocol(),
+    trust=QwenTrust(),
+)

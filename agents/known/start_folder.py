@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from ..agent import Agent
-from ..settings import Blocker, Source
+from ..launch import Launch
+from ..locations import Locations, Source
+from ..trust import Blocker, not_loaded_here
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -13,30 +14,31 @@ if TYPE_CHECKING:
     from ...common.machine import Machine
 
 
-class StartFolderAgent(Agent):
+class StartFolderLocations(Locations):
     project_file: str
 
-    def project_sources(self, machine: Machine) -> list[Source]:
+    def project_sources(self, machine: Machine, project_variable: str) -> list[Source]:
         """The root's file comes first, since that is where a project's hooks are installed."""
         if not machine.in_project:
             return []
         sources = [Source(machine.project / self.project_file, "project")]
         if machine.cwd != machine.project:
-            variables = dict.fromkeys((self.project_variable, "CLAUDE_PROJECT_DIR"), str(machine.cwd))
+            variables = dict.fromkeys((project_variable, "CLAUDE_PROJECT_DIR"), str(machine.cwd))
             sources.append(Source(machine.cwd / self.project_file, "project", variables=variables))
         return sources
 
     def is_loaded(self, source: Source, machine: Machine) -> bool:
         return source.scope != "project" or source.path.resolve() == (machine.cwd / self.project_file).resolve()
 
-    def hook_folder(self, source: Source, machine: Machine) -> Path | None:
-        in_subfolder = machine.cwd != machine.project and source.path == machine.cwd / self.project_file
-        return machine.cwd if in_subfolder else None
-
-    def subfolder_switches(self, machine: Machine, sources: list[Source]) -> Iterator[Blocker]:
+    def subfolder_blockers(self, machine: Machine, sources: list[Source], title: str) -> Iterator[Blocker]:
         problem = "a session that starts in this subfolder does not load the project's settings"
-        hint = f"start {self.title} in the project's root"
-        for root in sources:
-            if not self.is_loaded(root, machine):
-                path = root.path
-                yield Blocker(path, (), problem, hint, ("project",), lambda s, _, path=path: s.path == path, "note")
+        for source in sources:
+            if not self.is_loaded(source, machine):
+                yield not_loaded_here(source.path, problem, title)
+
+
+class StartFolderLaunch(Launch):
+    def hook_folder(self, source: Source, machine: Machine) -> Path | None:
+        """Only a subfolder's own file names another folder as the project."""
+        folder = source.variables.get(self.project_variable)
+        return machine.cwd if folder else None

@@ -6,7 +6,7 @@ import sys
 from argparse import ArgumentParser, Namespace
 
 from ... import agents
-from ...agents.settings import SCOPES
+from ...agents.locations import SCOPES
 from ...common.values import Object
 from ...installer import Declined, Plan, Result, apply
 from . import output

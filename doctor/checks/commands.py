@@ -43,7 +43,7 @@ def _failures(hook: Hook, machine: Machine) -> Iterator[Finding]:
     unknown = [target.word.raw for target in hook.targets if not target.is_known]
     if unknown and not hook.pack:
         yield unchecked(hook, f"`{unknown[0][:80]}` is only known when it runs")
-    if hook.agent.blocks_on_exit_1 and hook.event == "PreToolUse" and hook.script.commands:
+    if 1 in hook.agent.protocol.blocking_exits and hook.event == "PreToolUse" and hook.script.commands:
         yield from _failing_test(hook, machine)
 
 
@@ -73,7 +73,7 @@ def fragile_paths(survey: Survey) -> Iterator[Finding]:
             text = target.word.text
             if hook.wanders(target) and not text.startswith(("~", "$")):
                 message = f"`{text}` is relative, so the hook fails whenever the agent is in another folder"
-                start = "~" if hook.file.is_own else hook.agent.project_expression
+                start = "~" if hook.file.is_own else hook.agent.launch.project_expression
                 yield hook.finding("relative-path", "warning", message, f"start the path with {start}/")
             elif target.path and not is_gone(target.path) and (found := fragility(str(target.path), machine)):
                 yield hook.finding(

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from ...agents import layout
 from ...common.errors import HookwrightError, InvalidFile
 from ...common.text import listing
 from ...installer import Pack
@@ -71,7 +70,7 @@ def _entry_drift(survey: Survey, receipt: Receipt, pack: Pack, found: Drift) -> 
         fix += f"; if the project has a newer version, install path/to/{name} instead"
     writable = not unwritable(path)
     # One under a miscased event is not missing: mending the event brings it back.
-    miscased = {layout.recased(table.agent, entry.event) for entry in found.surplus}
+    miscased = {table.agent.protocol.recased(entry.event) for entry in found.surplus}
     if missing := [hook.event for hook in found.missing if hook.event not in miscased]:
         message = f"the entries of {name} for {listing(dict.fromkeys(missing))} are gone, so it never fires there"
         # From settings that travel, another machine may have removed them on purpose.
@@ -80,7 +79,9 @@ def _entry_drift(survey: Survey, receipt: Receipt, pack: Pack, found: Drift) -> 
         yield Finding("missing-entry", "error", agent, path, 1, message, fix, repair, packs=(name,))
     # A second copy of an entry is reported as a duplicate, and one under an unknown event as that.
     events = {entry.event for entry in table.entries() if tag_of(entry.command) == name}
-    moved = [entry for entry in found.surplus if table.agent.event_named(entry.event) and entry.event not in events]
+    moved = [
+        entry for entry in found.surplus if table.agent.protocol.event_named(entry.event) and entry.event not in events
+    ]
     for entry in (*(entry for entry, _ in found.edited), *moved):
         message = f"this entry is not as an install of {name} writes it"
         repair = _repair("undo the edit", receipt, Mending(pack, {agent}, undo_edits=True), False) if writable else None

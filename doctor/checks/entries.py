@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from functools import cache
 
 from ...agents import matchers
+from ...agents.format import effect_of
 from ...agents.protocol import TOOL_EVENTS
 from ...installer.inventory.files import consequence
-from ...installer.items.hooks.comparing import effect_of
 from ...installer.packs.entry_commands import as_authored
 from ..findings import Finding
 from ..survey import Hook, Survey
@@ -24,19 +24,27 @@ _MEANINGFUL_FIELDS = ("if", "args", "async", "timeoutSec")
 
 
 def approvals(survey: Survey) -> Iterator[Finding]:
-    for hook in (hook for hook in survey.hooks if hook.approval):
+    for hook in survey.hooks:
+        if hook.approval is None:
+            continue
         code, level, message = _APPROVALS[hook.approval]
-        yield hook.finding(code, level, "this hook " + message.format(hook.agent.title), hook.agent.how_to_approve)
+        yield hook.finding(
+            code, level, "this hook " + message.format(hook.agent.title), hook.agent.trust.how_to_approve
+        )
 
 
 def bad_matchers(survey: Survey) -> Iterator[Finding]:
     regex_error = cache(matchers.regex_error)
     for hook in survey.hooks:
         agent, matcher = hook.agent, hook.entry.matcher
-        if not isinstance(matcher, str) or hook.event not in agent.matcher_events:
+        if not isinstance(matcher, str) or hook.event not in agent.format.matcher_events:
             continue
         if problem := regex_error(matcher, agent):
-            outcome = "the hook never fires" if agent.bad_regex == "entry" else consequence(agent, agent.bad_regex)
+            outcome = (
+                "the hook never fires"
+                if agent.format.bad_regex == "entry"
+                else consequence(agent, agent.format.bad_regex)
+            )
             message = f"the matcher `{matcher}` is not a valid regular expression ({problem}), so {outcome}"
             yield hook.finding("invalid-matcher", "error", message, "correct it; leave it out to match everything")
         elif hook.event in TOOL_EVENTS:
@@ -45,14 +53,14 @@ def bad_matchers(survey: Survey) -> Iterator[Finding]:
 
 def _unmatched_tools(hook: Hook, matcher: str) -> Iterator[Finding]:
     agent = hook.agent
-    known = agent.tool_names(hook.entry.event)
+    known = agent.protocol.tool_names(hook.entry.event)
     if (rule := re.fullmatch(r"(\w+)\([^|?]*[ :*/][^|]*\)", matcher)) and rule[1] in known:
         message = f"the matcher `{matcher}` is a permission rule, but only the tool's name is matched: it never fires"
         yield hook.finding("unknown-tool", "error", message, f"use `{rule[1]}`, and test the rest in the hook")
         return
     names = matchers.plain_names(matcher)
     for name in (name for name in names if name not in known):
-        meant = next((tool for tool in known if tool.lower() == name.lower()), agent.tools.get(name))
+        meant = next((tool for tool in known if tool.lower() == name.lower()), agent.protocol.tools.get(name))
         if meant and set(meant.split("|")).isdisjoint(names):
             message = f"{agent.title} calls the tool `{meant}`, so the hook never fires for `{name}`"
             yield hook.finding("unknown-tool", "error", message, f"write `{meant}` in the matcher")
@@ -60,27 +68,27 @@ def _unmatched_tools(hook: Hook, matcher: str) -> Iterator[Finding]:
 
 def timeouts(survey: Survey) -> Iterator[Finding]:
     for hook in survey.hooks:
-        agent, seconds = hook.agent, hook.agent.seconds(hook.entry.handler)
+        agent, seconds = hook.agent, hook.agent.format.seconds(hook.entry.handler)
         if not seconds or seconds < 0:
             continue
         # Twenty minutes or a day may be meant; a round thousand hardly is.
-        if agent.ticks_per_second == 1 and (seconds % 1000 == 0 or (seconds > 3600 and seconds % 3600)):
+        if agent.format.ticks_per_second == 1 and (seconds % 1000 == 0 or (seconds > 3600 and seconds % 3600)):
             message = (
                 f"{agent.title} reads timeouts as seconds, so a hung hook holds it up for {seconds / 60:,.0f} minutes"
             )
             yield hook.finding(
                 "timeout-unit", "warning", message, f"if milliseconds were meant, write {seconds / 1000:g}"
             )
-        elif agent.ticks_per_second > 1 and seconds <= 0.3:
-            ticks = seconds * agent.ticks_per_second
+        elif agent.format.ticks_per_second > 1 and seconds <= 0.3:
+            ticks = seconds * agent.format.ticks_per_second
             message = f"{agent.title} reads timeouts as milliseconds, so the hook is killed after {ticks:g} ms"
-            yield hook.finding("timeout-unit", "error", message, f"write {ticks * agent.ticks_per_second:g}")
+            yield hook.finding("timeout-unit", "error", message, f"write {ticks * agent.format.ticks_per_second:g}")
 
 
 def ignored_fields(survey: Survey) -> Iterator[Finding]:
     for hook in (hook for hook in survey.hooks if hook.entry.command):
         for field in _MEANINGFUL_FIELDS:
-            if hook.entry.handler.get(field) and field not in hook.agent.handlers["command"]:
+            if hook.entry.handler.get(field) and field not in hook.agent.format.handlers["command"]:
                 message = f"{hook.agent.title} ignores `{field}`, and runs the command as if it were not there"
                 yield hook.finding("ignored-field", "warning", message, "remove it, or do its job in the command")
 
@@ -98,7 +106,7 @@ def duplicates(survey: Survey) -> Iterator[Finding]:
         if twin is hook:
             continue
         twice = (
-            hook.agent.runs_duplicates
+            hook.agent.launch.runs_duplicates
             or entry.command != twin.entry.command
             or "plugin" in (hook.source.scope, twin.source.scope)
         )
@@ -119,7 +127,7 @@ def async_twins(survey: Survey) -> Iterator[Finding]:
     covered: dict[str, set[str]] = {}  # for each blocking command, the tools that it is wired for
     for hook in survey.hooks:
         handler, matcher = hook.entry.handler, str(hook.entry.matcher or "*")
-        if hook.agent.runs_duplicates or hook.event not in _BLOCKING_EVENTS or hook.source.scope == "plugin":
+        if hook.agent.launch.runs_duplicates or hook.event not in _BLOCKING_EVENTS or hook.source.scope == "plugin":
             continue
         identity = repr((hook.agent.name, hook.event, *map(handler.get, ("command", "args", "if"))))
         earlier, tools = covered.setdefault(identity, set()), set(matchers.plain_names(matcher) or [matcher])

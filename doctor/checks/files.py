@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ... import agents
-from ...agents import layout
-from ...agents.settings import Flaw, Source
+from ...agents.format import Flaw
+from ...agents.locations import Source
 from ...common.errors import InvalidFile
 from ...common.redact import redact
 from ...common.text import count, nearest
@@ -25,7 +25,7 @@ def unreadable_files(survey: Survey) -> Iterator[Finding]:
         packs = tuple(
             r.place.name for r in survey.receipts if any(s.path == source.path for s in r.sources(agent.name))
         )
-        effect = agent.broken_file if source.syntax == "json" else "start"
+        effect = agent.format.broken_file if source.syntax == "json" else "start"
         message, fix = f"{error.problem}, so none of its hooks fires", error.hint or "mend it"
         if effect == "start" and os.path.exists(source.path):
             message += f" and {consequence(agent, effect)}"
@@ -75,7 +75,7 @@ def unknown_events(survey: Survey) -> Iterator[Finding]:
     for file in (file for file in survey.files if not file.source.lender):
         agent = file.agent
         for written, items in as_object(dig(file.document.value, *file.source.root)).items():
-            if not agent.event_named(written) and written not in agent.extra_keys and is_array(items):
+            if not agent.protocol.event_named(written) and written not in agent.format.extra_keys and is_array(items):
                 packs = packs_of([hook for hook in file.hooks if hook.entry.event == written])
                 yield _unknown_event(file, written, "error" if as_array(items) else "warning")._replace(
                     packs=packs, event=written
@@ -84,9 +84,11 @@ def unknown_events(survey: Survey) -> Iterator[Finding]:
 
 def _unknown_event(file: Loaded, written: str, level: str) -> Finding:
     agent, key_path = file.agent, (*file.source.root, written)
-    elsewhere = next(filter(None, (other.event_named(written) for other in agents.every())), None)
-    recased = layout.recased(agent, written)
-    meant = recased or (agent.events.get(elsewhere) if elsewhere else nearest(written, agent.events.values()))
+    elsewhere = next(filter(None, (other.protocol.event_named(written) for other in agents.every())), None)
+    recased = agent.protocol.recased(written)
+    meant = recased or (
+        agent.protocol.events.get(elsewhere) if elsewhere else nearest(written, agent.protocol.events.values())
+    )
     message = f"{agent.title} has no event `{written}`, so its hooks never fire"
     if not meant:
         return file.finding("unknown-event", level, key_path, message, "remove it, or move its hooks to another event")

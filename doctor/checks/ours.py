@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from ... import agents
-from ...agents.settings import SCOPES
+from ...agents.locations import SCOPES
 from ...common.errors import HookwrightError
 from ...common.files import MAX_SIZE, names_in
 from ...installer import Pack, load_pack
@@ -149,9 +149,10 @@ def unwired_agents(survey: Survey) -> Iterator[Finding]:
             pack = installed_pack(receipt, survey.machine)
             for agent in map(agents.get, pack.default_agents):
                 could = any(
-                    hook.event in agent.events and agent.name in (hook.agents or [agent.name]) for hook in pack.hooks
+                    hook.event in agent.protocol.events and agent.name in (hook.agents or [agent.name])
+                    for hook in pack.hooks
                 )
-                if could and agent.name not in receipt.agents and agent.is_present(survey.machine):
+                if could and agent.name not in receipt.agents and agent.locations.is_present(survey.machine):
                     message = f"{agent.title} is present, but {pack.name} is not wired into it"
                     fix = f"{receipt.place.install_command()} --agent {agent.name}"
                     yield Finding("not-wired", "note", agent.name, None, None, message, fix, packs=(pack.name,))

@@ -47,7 +47,7 @@ def _how_to_reach(place: InstallKey) -> str:
 
 def lost_payloads(survey: Survey) -> Iterator[Finding]:
     for hook in survey.all_hooks:
-        if hook.agent.pastes_input and hook.entry.command and not is_tagged_by_comment(hook.entry.command):
+        if hook.agent.launch.pastes_input and hook.entry.command and not is_tagged_by_comment(hook.entry.command):
             yield from _lost_payload(hook)
 
 

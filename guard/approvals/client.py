@@ -10,7 +10,7 @@ from ...common.quickjson import dumps
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ...agents import Agent
+    from ...agents.agent import Agent
     from ...agents.protocol import Event
 
 WAIT = 60  # seconds

@@ -16,7 +16,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Sequence
 
-    from ...agents.protocol import Dialect
+    from ...agents.agent import Agent
     from ..workspace import Workspace
 
 _FILE_TOOLS = {
@@ -71,8 +71,8 @@ class ParsedCall:
             self.intents += fetches([as_text(fields.get("url")), *as_text(fields.get("prompt")).split()[:200]], True)
 
     @classmethod
-    def of(cls, agent: Dialect, tool: str, given: object, workspace: Workspace) -> ParsedCall:
-        return cls(tool, agent.tool_kind(tool), given, workspace, agent.mcp_readings(tool))
+    def of(cls, agent: Agent, tool: str, given: object, workspace: Workspace) -> ParsedCall:
+        return cls(tool, agent.protocol.tool_kind(tool), given, workspace, agent.protocol.mcp_readings(tool))
 
     def _read_file_tool(self, kind: str, given: object) -> None:
         if not is_object(given):

@@ -135,7 +135,7 @@ class Files:
         if AGENT_SETTINGS in patterns:
             from ... import agents
 
-            patterns = [*patterns, *(pattern for agent in agents.every() for pattern in agent.guarded)]
+            patterns = [*patterns, *(pattern for agent in agents.every() for pattern in agent.locations.guarded)]
         return [self.workspace.expand(pattern) for pattern in patterns if pattern != AGENT_SETTINGS]
 
 

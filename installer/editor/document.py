@@ -10,7 +10,7 @@ from ...common.text import decode
 from ...common.values import KeyPath, Object
 
 if TYPE_CHECKING:
-    from ...agents.settings import Flaw
+    from ...agents.format import Flaw
 
 
 class Document:

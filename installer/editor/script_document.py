@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from tree_sitter import Node
 
-from ...agents.settings import Flaw
+from ...agents.format import Flaw
 from ...common.errors import InvalidFile
 from ...common.text import newline_of
 from ...common.values import KeyPath, Object

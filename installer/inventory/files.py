@@ -6,8 +6,10 @@ import os
 from collections.abc import Iterator
 
 from ... import agents
-from ...agents import Agent, layout
-from ...agents.settings import Flaw, RawEntry, Source
+from ...agents.agent import Agent
+from ...agents.format import Flaw, RawEntry
+from ...agents.locations import Source
+from ...agents.validation import table_flaws
 from ...common.errors import InvalidFile
 from ..editor import Document
 from ..items.hooks.table import HookTable
@@ -28,7 +30,7 @@ _KNOWN_KEYS = ("hooks", "description", "matcher")
 def sources_of(draft: Draft, agent: Agent) -> list[Source]:
     """Each file once, although links or a project in HOME may lead to it twice."""
     distinct: dict[str, Source] = {}
-    for source in agent.sources(draft.machine, draft.peek):
+    for source in agent.locations.sources(draft.machine, draft.peek):
         distinct.setdefault(os.path.realpath(source.path) if os.path.exists(source.path) else str(source.path), source)
     return list(distinct.values())
 
@@ -63,18 +65,22 @@ def flaws_of(agent: Agent, source: Source, document: Document) -> Iterator[Flaw]
     if document.blank and document.data is not None and not document.value:
         quirks["empty"] = 1
     for quirk, line in quirks.items():
-        if quirk not in agent.tolerated(source):
-            yield Flaw("not-plain-json", (), *_QUIRKS[quirk], agent.broken_file, line)
-    if agent.rejects_duplicate_keys:
-        fields = (key for handler in agent.handlers.values() for key in handler)
-        known = {*_KNOWN_KEYS, "type", *agent.events, *fields}
+        if quirk not in agent.format.tolerated(source):
+            yield Flaw("not-plain-json", (), *_QUIRKS[quirk], agent.format.broken_file, line)
+    if agent.format.rejects_duplicate_keys:
+        fields = (key for handler in agent.format.handlers.values() for key in handler)
+        known = {*_KNOWN_KEYS, "type", *agent.protocol.events, *fields}
         for key_path in document.duplicates:
             if key_path[-1] in known:
                 yield Flaw(
-                    "duplicate-key", key_path, f"`{key_path[-1]}` is given twice", "join the two", agent.broken_file
+                    "duplicate-key",
+                    key_path,
+                    f"`{key_path[-1]}` is given twice",
+                    "join the two",
+                    agent.format.broken_file,
                 )
     yield from document.flaws
-    yield from layout.flaws(agent, source, document.value)
+    yield from table_flaws(agent, source, document.value)
 
 
 def consequence(agent: Agent, effect: str) -> str:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ... import agents as registry
-from ...agents import Agent
+from ...agents.agent import Agent
 from ...common.errors import InvalidFile, Refusal
 from ...common.folders import project_root, repository_of
 from ...common.text import BOM, decode, newline_of
@@ -119,17 +119,19 @@ def stage_primer(draft: Draft, name: str, body: str, agents: list[Agent]) -> Non
 
 def _primer_file(draft: Draft, agent: Agent) -> Path:
     project = draft.machine.project
-    existing = (project / name for name in agent.primer_files if os.path.lexists(project / name))
-    path = next(existing, project / agent.primer_default)
+    existing = (project / name for name in agent.locations.primer_files if os.path.lexists(project / name))
+    path = next(existing, project / agent.locations.primer_default)
     imports = [Path(os.path.normpath(path.parent / name)) for name in Instructions(path, draft.read(path)).imports]
-    path = next((project / n for n in agent.primer_files if project / n in imports and (project / n).exists()), path)
+    path = next(
+        (project / n for n in agent.locations.primer_files if project / n in imports and (project / n).exists()), path
+    )
     if path.exists() and project not in path.resolve().parents:
         draft.notes.append(f"{draft.machine.show(path)} is a link: the primer goes into {path.resolve()}.")
     return path
 
 
 def _files_in_project(draft: Draft) -> list[Path]:
-    names = dict.fromkeys(name for agent in registry.every() for name in agent.primer_files)
+    names = dict.fromkeys(name for agent in registry.every() for name in agent.locations.primer_files)
     paths = [draft.machine.project / name for name in names]
     return _each_once([path for path in paths if os.path.exists(path)])
 

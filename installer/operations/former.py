@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator
 
-from ...agents import Agent
+from ...agents.agent import Agent
 from ...common.errors import HookwrightError
 from ...common.yamltext import LocatedYaml
 from ..inventory.files import entries_of
@@ -25,7 +25,7 @@ def values_in_entries(draft: Draft, pack: Pack, place: InstallKey) -> dict[str, 
         for hook in pack.hooks:
             template = hook.fields.get("command", "")
             match = re.search(template_pattern(template), as_authored(entry.command))
-            if match and template and agent.events.get(hook.event) == entry.event:
+            if match and template and agent.protocol.events.get(hook.event) == entry.event:
                 found |= dict(zip(names_in_text(template), match.groups(), strict=True))
     variables = pack.vars
     return {

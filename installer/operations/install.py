@@ -6,7 +6,7 @@ import os
 from collections.abc import Collection, Iterable, Mapping
 
 from ... import agents as registry
-from ...agents import Agent
+from ...agents.agent import Agent
 from ...common.errors import InvalidFile, Refusal
 from ...common.folders import expand_home
 from ...common.machine import Machine
@@ -280,7 +280,7 @@ class Install:
 
     def _present_agents(self) -> list[Agent]:
         possible = [registry.get(name) for name in self.pack.default_agents]
-        present = [agent for agent in possible if agent.is_present(self.machine)]
+        present = [agent for agent in possible if agent.locations.is_present(self.machine)]
         usual = [agent for agent in possible if agent.name in registry.DEFAULT_NAMES] or possible
         return present or usual
 

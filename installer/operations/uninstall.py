@@ -7,8 +7,8 @@ import re
 from collections.abc import Iterable, Iterator
 
 from ... import agents as registry
-from ...agents import Agent
-from ...agents.settings import Source
+from ...agents.agent import Agent
+from ...agents.locations import Source
 from ...common.errors import InvalidFile, Refusal
 from ...common.files import names_in
 from ...common.machine import Machine
@@ -132,7 +132,7 @@ class _Uninstall:
         for agent in sorted(registry.every(), key=lambda agent: agent not in self.agents):
             remembered = [s for name, r in self.here.items() if self.is_meant(name) for s in r.sources(agent.name)]
             # Another worktree is not ours to change, nor another profile while a variable names this one.
-            everywhere = self.place.scope == "user" and agent.folder(self.machine) == agent.folder(
+            everywhere = self.place.scope == "user" and agent.locations.folder(self.machine) == agent.locations.folder(
                 self.machine._replace(env={})
             )
             sources = [(source, True) for source in own_sources(self.draft, agent, self.place.scope)]

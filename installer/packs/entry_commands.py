@@ -10,7 +10,7 @@ from __future__ import annotations
 import re
 import shlex
 
-from ...agents import Agent
+from ...agents.agent import Agent
 from ...common.machine import Machine
 from .marks import tag_of, tagged, untagged
 from .placeholders import fill_shell
@@ -35,7 +35,7 @@ def stub_call(stub: str, case: str) -> str:
 
 
 def dispatcher_call(agent: Agent, scope: str, pack: str, case: str) -> str:
-    start = agent.project_expression if agent.project_variable else "."
+    start = agent.launch.project_expression if agent.launch.project_variable else "."
     return _in_shell(SH, f"{_RUN_DISPATCHER}{start} {scope}/{pack} {case}", agent)
 
 
@@ -62,7 +62,7 @@ def as_one_command(text: str, agent: Agent, scope: str, machine: Machine) -> str
 
 def shell_for(text: str, agent: Agent, scope: str, machine: Machine) -> str:
     """The shell in which the text does what it would do if it were pasted into the agent's settings."""
-    if agent.shell == "sh" or _is_simple(re.sub(rf"\A{_TESTS}", "", text)):
+    if agent.launch.shell == "sh" or _is_simple(re.sub(rf"\A{_TESTS}", "", text)):
         return SH
     # A project's shared settings have to come out the same on every machine.
     return "bash" if scope == "project" or machine.which("bash") else SH
@@ -102,7 +102,7 @@ def _is_simple(text: str) -> bool:
 
 def _in_shell(shell: str, text: str, agent: Agent) -> str:
     quoted = _quoted(with_pasted_variables(text, agent))
-    if agent.expands_settings:
+    if agent.launch.expands_settings:
         # A value with an apostrophe would end our quotes. Parted from its dollar sign, a name is left to the shell.
         quoted = re.sub(r"\$(?=[\w{])", "$''", quoted)
     return f"{shell} -c {quoted}"
@@ -110,9 +110,9 @@ def _in_shell(shell: str, text: str, agent: Agent) -> str:
 
 def with_pasted_variables(text: str, agent: Agent) -> str:
     """The agent does not see into our quotes, so the shell has to make one word of each variable that it pastes."""
-    for name in agent.pasted_variables:
+    for name in agent.launch.pasted_variables:
         text = text.replace(f"${name}", "{{" + name + "}}")
-    return fill_shell(text, {}, {name: f'"${{{name}}}"' for name in agent.pasted_variables})
+    return fill_shell(text, {}, {name: f'"${{{name}}}"' for name in agent.launch.pasted_variables})
 
 
 def _quoted(text: str) -> str:

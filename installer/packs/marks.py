@@ -7,7 +7,8 @@ from __future__ import annotations
 
 import re
 
-from ...agents.settings import RawEntry, Source
+from ...agents.format import RawEntry
+from ...agents.locations import Source
 from ..state.receipts import Receipt
 
 NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from ... import agents
 from ...agents import matchers
+from ...agents.format import PACK_HANDLERS
 from ...common.text import suggest
 from ...common.values import KeyPath, Object, is_object
 from ...common.yamltext import LocatedYaml
@@ -172,11 +173,13 @@ def _fallback(located: LocatedYaml, value: Any, variables: dict[str, Var]) -> Fa
 def _hooks(
     located: LocatedYaml, key_path: KeyPath, item: Any, variables: dict[str, Var], names: list[str]
 ) -> list[HookSpec]:
-    kinds = agents.get(agents.DEFAULT_NAMES[0]).handlers
+    kinds = PACK_HANDLERS
     kind = located.expect((*key_path, "type"), located.expect(key_path, item, dict).get("type", "command"), str)
     types = kinds[located.choice((*key_path, "type"), kind, kinds, "type")]
     if not item.keys() <= {*types, *_HOOK_KEYS}:  # the other agents are loaded only if a field may be theirs
-        types = {key: type_ for agent in agents.every() for key, type_ in agent.handlers.get(kind, {}).items()} | types
+        types = {
+            key: type_ for agent in agents.every() for key, type_ in agent.format.handlers.get(kind, {}).items()
+        } | types
     item = located.mapping(key_path, item, (*_HOOK_KEYS, *types), required=("event", next(iter(kinds[kind]))))
     fields = {"type": kind} | {k: located.expect((*key_path, k), v, types[k]) for k, v in item.items() if k in types}
     _check_fields(located, key_path, fields)
@@ -215,9 +218,9 @@ def _check_fields(located: LocatedYaml, key_path: KeyPath, fields: Object) -> No
 
 
 def _check_event(located: LocatedYaml, key_path: KeyPath, event: str) -> None:
-    if any(event in agents.get(name).events for name in agents.NAMES):
+    if any(event in agents.get(name).protocol.events for name in agents.NAMES):
         return
-    known = {name: None for agent in agents.every() for name in agent.events}
-    translated = next(filter(None, (agent.event_named(event) for agent in agents.every())), None)
+    known = {name: None for agent in agents.every() for name in agent.protocol.events}
+    translated = next(filter(None, (agent.protocol.event_named(event) for agent in agents.every())), None)
     hint = f"packs use Claude Code's names: did you mean {translated}?" if translated else suggest(event, known)
     raise located.error(key_path, f"unknown event `{event}`", hint)

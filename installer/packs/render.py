@@ -6,7 +6,8 @@ from collections import Counter
 from functools import cache
 from typing import Any, NamedTuple
 
-from ...agents import Agent, matchers
+from ...agents import matchers
+from ...agents.agent import Agent
 from ...common.errors import Refusal
 from ...common.folders import expand_home
 from ...common.machine import Machine
@@ -92,32 +93,34 @@ class Renderer:
             as_shell = shlex.join([fields["command"], *fields["args"]])
             as_shell = re.sub(r"\$\{[A-Z]+_PROJECT_DIR\}", "{{project}}", as_shell)  # the agent would have filled it in
             needs_stub = self.always_stub or self._is_private(as_shell)
-            if needs_stub or "args" not in agent.handlers["command"] or is_interpreter(fields["command"]):
+            if needs_stub or "args" not in agent.format.handlers["command"] or is_interpreter(fields["command"]):
                 del fields["args"]
                 fields["command"] = as_shell
         if "command" in fields and "args" not in fields:
-            plain = fill_shell(fields["command"], values, {"project": agent.project_expression})
+            plain = fill_shell(fields["command"], values, {"project": agent.launch.project_expression})
             command = self._command(fields["command"], plain, agent, case, cases)
             self._check_for_project(hook, fields | {"command": ""})
             fields = _filled(fields, values) | {"command": tagged(command, self.pack.name)}
         else:
             self._check_for_project(hook, fields)
-            fields, plain = _filled(fields, values | {"project": f"${{{agent.project_variable}}}"}), ""
+            fields, plain = _filled(fields, values | {"project": f"${{{agent.launch.project_variable}}}"}), ""
         matcher = matchers.translate(fill(hook.matcher, values), agent, hook.event)
-        return RenderedHook(agent.events[hook.event], matcher, agent.handler(fields, self.pack.name), plain)
+        return RenderedHook(
+            agent.protocol.events[hook.event], matcher, agent.format.handler(fields, self.pack.name), plain
+        )
 
     def _command(self, template: str, plain: str, agent: Agent, case: str, cases: dict[str, str]) -> str:
         """The command of the entry. If that calls the stub, what the stub has to run is added to `cases`."""
         scope, machine = self.place.scope, self.machine
         needs_stub = "\n" in plain or self._is_private(template) or self._names_this_machine(template, plain)
         if not (self.always_stub or needs_stub):
-            text = _tested(plain) if agent.fails_closed or scope != "user" else plain
+            text = _tested(plain) if agent.protocol.fails_closed or scope != "user" else plain
             return as_one_command(text, agent, scope, machine)
         # The author of a plain command did not ask for the stub, and wrote for the agent's shell.
         shell = SH if self.always_stub else shell_for(plain, agent, "user", machine)
-        body = self._stub_body(template, agent.project_expression) if shell == SH else plain
+        body = self._stub_body(template, agent.launch.project_expression) if shell == SH else plain
         body = with_pasted_variables(body, agent)
-        if agent.fails_closed and not self.pack.on_failure:
+        if agent.protocol.fails_closed and not self.pack.on_failure:
             body = _tested(body)
         cases[case] = body if shell == SH else f"{shell} -c {shlex.quote(body)}"
         return self._stub_call(agent, case)
@@ -171,12 +174,12 @@ def is_interpreter(program: str) -> bool:
 
 def _what_is_missing(hook: HookSpec, agent: Agent) -> str:
     kind = hook.fields["type"]
-    if hook.event not in agent.events:
+    if hook.event not in agent.protocol.events:
         return hook.event
-    if kind not in agent.handlers:
+    if kind not in agent.format.handlers:
         return f"`{kind}` handlers"
     # Without its condition, the hook would run for calls that it was never meant to see.
-    return "`if`" if "if" in hook.fields and "if" not in agent.handlers[kind] else ""
+    return "`if`" if "if" in hook.fields and "if" not in agent.format.handlers[kind] else ""
 
 
 def _filled(value: Any, values: dict[str, str]) -> Any:

@@ -6,7 +6,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from ...agents import layout
+from ...agents.format import is_handler
 from ...common.errors import InvalidFile
 from ...common.text import BOM, decode, listing
 from ...common.values import KeyPath, Object, is_array, is_object
@@ -48,7 +48,7 @@ def read_snippet(data: bytes, path: Path) -> tuple[LocatedYaml, bool]:
         for index, item in enumerate(located.expect((*root, event), items, list)):
             key_path = (*root, event, index)
             shared = {"event": event, "matcher": located.expect(key_path, item, dict).get("matcher")}
-            bare = layout.is_handler(item)
+            bare = is_handler(item)
             for position, handler in enumerate(
                 [item] if bare else located.expect((*key_path, "hooks"), item.get("hooks"), list)
             ):

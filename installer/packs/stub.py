@@ -87,7 +87,7 @@ def _exports(renderer: Renderer, cases: Mapping[str, str]) -> list[str]:
     lines: list[str] = []
     if any("project" in names_in_text(value) for value in renderer.pack.env.values()):
         names = dict.fromkeys(case.split()[0] for case in cases)
-        branches = [f"{name}) project={agents.get(name).project_expression} ;;" for name in names]
+        branches = [f"{name}) project={agents.get(name).launch.project_expression} ;;" for name in names]
         lines += ["case $agent in", *branches, "esac"]
     for name, value in renderer.pack.env.items():
         word = renderer.for_stub(shlex.quote(expand_home(value, "{{hook_home}}")))
@@ -118,5 +118,5 @@ def _finish(renderer: Renderer, cases: Mapping[str, str]) -> str:
 
 
 def _reply(agent: str, verdict: str) -> str:
-    reply = json.dumps(agents.get(agent).stop_tool(verdict, "%s"))
+    reply = json.dumps(agents.get(agent).protocol.stop_tool(verdict, "%s"))
     return f"printf {shlex.quote(reply)}" + ' "$reason"' * reply.count("%s")

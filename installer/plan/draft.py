@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Literal, NamedTuple
 
-from ...agents.settings import Source
+from ...agents.locations import Source
 from ...common.errors import InvalidFile, Refusal
 from ...common.files import names_in, read_if_present
 from ...common.machine import Machine

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from ...agents.settings import SCOPES, Source
+from ...agents.locations import SCOPES, Source
+from ...agents.terms import Scope
 from ...common.errors import InvalidFile, Refusal
 from ...common.files import names_in
 from ...common.folders import rebased, repository_of
@@ -23,7 +24,7 @@ class InstallKey(NamedTuple):
     """One pack in one scope and project. Values and files belong to a place, and to no other."""
 
     name: str
-    scope: str
+    scope: Scope
     project: str  # empty for the user's scope; all worktrees of a repository count as one
 
     @classmethod
@@ -88,7 +89,10 @@ class Receipt(NamedTuple):
 
     def sources(self, agent: str) -> list[Source]:
         files = self.agents.get(agent, [])
-        return [Source(Path(f["path"]), self.place.scope, f["syntax"], tuple(f["root"]), f["skeleton"]) for f in files]
+        return [
+            Source(Path(f["path"]), self.place.scope, f["syntax"], root=tuple(f["root"]), skeleton=f["skeleton"])
+            for f in files
+        ]
 
 
 def remember(source: Source) -> Object:

@@ -101,7 +101,7 @@ def _is_silent(session: Session, now: float) -> bool:
 
 
 def _reports_end(session: Session) -> bool:
-    return session.agent not in agents.NAMES or "Stop" in agents.get(session.agent).events
+    return session.agent not in agents.NAMES or "Stop" in agents.get(session.agent).protocol.events
 
 
 def _may_still_work(session: Session, now: float) -> bool:

@@ -4,13 +4,11 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
-from ....agents import Agent
-from ....agents.settings import RawEntry
+from ....agents.agent import Agent
+from ....agents.format import RawEntry
 from ....common.values import Object, as_array
 from ...packs.render import RenderedHook
 from .table import HookTable
-
-_ESSENCE = "args if async url prompt server tool input exec powershell cwd env".split()
 
 
 class Drift(NamedTuple):
@@ -84,19 +82,13 @@ def _is_as_wanted(entry: RawEntry, hook: RenderedHook) -> bool:
 
 def _can_stay(table: HookTable, entry: RawEntry, hook: RenderedHook) -> bool:
     if entry.group is None:
-        return table.agent.shape != "grouped"
+        return table.agent.format.shape != "grouped"
     # A matcher belongs to the whole group, and others may have put handlers into ours.
     return len(as_array(entry.group["hooks"])) == 1 or _matcher(entry) == hook.matcher
 
 
 def _matcher(entry: RawEntry) -> str:
     return "" if entry.matcher is None else str(entry.matcher)
-
-
-def effect_of(event: str, matcher: object, handler: Object, command: str) -> str:
-    """Equal for two hooks that do the same, whoever wrote them and whatever their timeouts."""
-    essence = [handler.get(key) or None for key in _ESSENCE]
-    return repr((event, "" if matcher in (None, "*") else matcher, command.strip(), essence))
 
 
 def is_replaced(entry: RawEntry, patterns: list[str]) -> bool:

@@ -6,8 +6,9 @@ import json
 import os
 from pathlib import Path
 
-from ....agents import Agent
-from ....agents.settings import RawEntry, Source
+from ....agents.agent import Agent
+from ....agents.format import RawEntry, effect_of
+from ....agents.locations import Source
 from ....common.errors import Refusal
 from ....common.redact import redact
 from ....common.values import Object
@@ -19,7 +20,7 @@ from ...packs.parse import Pack
 from ...packs.render import RenderedHook, Rendering
 from ...plan.draft import Draft, unwritable
 from ...state.receipts import Receipt, all_receipts, remember
-from .comparing import Drift, Overwritten, compare, effect_of, is_replaced, merge
+from .comparing import Drift, Overwritten, compare, is_replaced, merge
 from .table import HookTable
 
 
@@ -103,7 +104,7 @@ class Wiring:
     ) -> dict[Source, list[RenderedHook]]:
         """Which file each hook goes into, unless someone else has already put the same there."""
         wanted: dict[Source, list[RenderedHook]] = {source: [] for source in sources}
-        working = [entry for _, entry in others if entry.group is not None or agent.shape != "grouped"]
+        working = [entry for _, entry in others if entry.group is not None or agent.format.shape != "grouped"]
         theirs = {effect_of(entry.event, entry.matcher, entry.handler, entry.command) for entry in working}
         busy = {(source, entry.event) for source, entry in others}
         wired = {effect_of(e.event, e.matcher, e.handler, e.command) for entries in ours.values() for e in entries}
@@ -113,7 +114,7 @@ class Wiring:
             if not is_wired and effect_of(hook.event, hook.matcher, hook.handler, hook.plain or command) in theirs:
                 self.draft.notes.append(f"{agent.title} already has the same {hook.event} hook, which is left alone.")
             else:
-                wanted[agent.target(sources, [s for s in sources if (s, hook.event) in busy])].append(hook)
+                wanted[agent.locations.target(sources, [s for s in sources if (s, hook.event) in busy])].append(hook)
         return wanted
 
     def _claim(self, agent: Agent, source: Source) -> None:
@@ -135,9 +136,9 @@ class Wiring:
         entries = [entry for entry in table.entries() if tag_of(entry.command) == self.pack.name]
         if wanted:
             self._find_obstacles(table, entries)
-        pending = any(agent.approval(source, entry, draft.machine, draft.peek) for entry in entries)
-        if agent.next_step and wanted and (pending if agent.trusts_by_position else table.changed):
-            draft.next_steps.append(f"{agent.title}: {agent.next_step}")
+        pending = any(agent.trust.unapproved(source, entry, draft.machine, draft.peek) for entry in entries)
+        if wanted and (step := agent.trust.next_step(changed=table.changed, unapproved=pending)):
+            draft.next_steps.append(f"{agent.title}: {step}")
         if self.scope == "local" and table.document.data is None:
             draft.next_steps.append(f"Keep {draft.machine.show(source.path)} out of version control.")
 
@@ -154,7 +155,7 @@ class Wiring:
         # A switch in the project that we happen to stand in does not spoil an install for the user.
         machine = draft.machine._replace(cwd=draft.machine.home, project=draft.machine.home.resolve())
         machine = machine if self.scope == "user" else draft.machine
-        for switch in agent.switches(machine, agent.sources(machine, draft.peek), draft.peek):
+        for switch in agent.trust.blockers(machine, agent.locations.sources(machine, draft.peek), draft.peek):
             if any(switch.silences(source, entry) for entry in entries):
                 where = f"{machine.show(switch.path)}: " if switch.path else ""
                 if switch.level == "error":

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
 
-from ....agents import Agent, layout
-from ....agents.settings import RawEntry, Source
+from ....agents.agent import Agent
+from ....agents.format import RawEntry, entries_in
+from ....agents.locations import Source
 from ....common.errors import InvalidFile
 from ....common.values import KeyPath, Object, as_array, as_object, dig, is_array, kind_name, kind_of
 from ...editor import Document
@@ -28,11 +29,11 @@ class HookTable:
         return Ledger(self.draft, self.source.path)
 
     def entries(self) -> list[RawEntry]:
-        return list(layout.entries(self.source, self.document.value))
+        return list(entries_in(self.source, self.document.value))
 
     def edit(self) -> Document:
         self.changed = True
-        return self.draft.edit(self.source, self.agent.lock_suffix)
+        return self.draft.edit(self.source, self.agent.locations.lock_suffix)
 
     def append(self, event: str, matcher: str, handler: Object) -> None:
         """Always at the end and in a group of its own, so that nobody else's index changes."""
@@ -43,7 +44,7 @@ class HookTable:
 
     def item(self, matcher: str, handler: Object) -> Object:
         fields: Object = {"matcher": matcher} if matcher else {}
-        return fields | {"hooks": [handler]} if self.agent.shape == "grouped" else handler | fields
+        return fields | {"hooks": [handler]} if self.agent.format.shape == "grouped" else handler | fields
 
     def _make_room(self, key_path: KeyPath) -> list[Any]:
         document, ledger = self.edit(), self.ledger
@@ -98,7 +99,7 @@ class HookTable:
         for event in dict.fromkeys(entry.event for entry in entries):
             items = dig(self.edit().value, *self.source.root, event)
             emptied = {id(item) for item in items if id(item) in doomed or self._thin_out(item, doomed)}
-            if self.agent.trusts_by_position:
+            if self.agent.trust.by_position:
                 self._keep_positions(event, items, emptied)
             else:
                 items[:] = [item for item in items if id(item) not in emptied]
@@ -111,7 +112,7 @@ class HookTable:
             return False
         while handlers and id(handlers[-1]) in doomed:
             handlers.pop()
-        if not self.agent.trusts_by_position:
+        if not self.agent.trust.by_position:
             handlers[:] = [handler for handler in handlers if id(handler) not in doomed]
         for handler in (handler for handler in handlers if id(handler) in doomed):
             handler.clear()

@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from .... import agents as registry
-from ....agents import Agent
-from ....agents.settings import RawEntry, Source
+from ....agents.agent import Agent
+from ....agents.format import RawEntry
+from ....agents.locations import Source
 from ....common.errors import InvalidFile
 from ....common.machine import Machine
 from ....common.values import KeyPath, Object, as_array, as_object, dig, is_array
@@ -41,7 +42,7 @@ def _known_sources(machine: Machine, path: Path, receipts: list[Receipt]) -> Ite
     for folder in path.parents[:3]:
         there = Machine.detect(machine.env, folder)
         for agent in registry.every():
-            yield from ((agent, source) for source in agent.sources(there, peek))
+            yield from ((agent, source) for source in agent.locations.sources(there, peek))
 
 
 def undo_settings(table: HookTable, before: bytes | None, after: bytes | None, receipts: list[Receipt]) -> bytes | None:
@@ -51,7 +52,7 @@ def undo_settings(table: HookTable, before: bytes | None, after: bytes | None, r
     old_value, middle_value = (dict(source.skeleton) if version.blank else version.value for version in (old, middle))
     events = _changed_events(dig(old_value, *source.root), dig(middle_value, *source.root))
     empty_groups = {event: _open_event(table, event) for event in events}
-    undo = Undo(partial(_filler, source.root)) if table.agent.trusts_by_position else Undo()
+    undo = Undo(partial(_filler, source.root)) if table.agent.trust.by_position else Undo()
     undo.value(old_value, middle_value, document.value)
     for event in events:
         _close_event(table, event, empty_groups[event])
@@ -107,7 +108,7 @@ def _close_event(table: HookTable, event: str, empty_groups: int) -> None:
         container = container.setdefault(key, {})
     items, placeholders = container.setdefault(event, []), table.ledger.placeholders
     gained = items.count(PLACEHOLDER) - empty_groups
-    if table.agent.trusts_by_position and gained:
+    if table.agent.trust.by_position and gained:
         placeholders[event] = max(0, placeholders.get(event, 0) + gained)
     handler: Object = {}
     items.append({"hooks": [handler]})
