@@ -1,4 +1,4 @@
-"""Where the state and the project are. Paths are strings here, for the guard's sake."""
+"""Where HOME and the project are. Paths are strings here, for the guard's sake."""
 
 from __future__ import annotations
 
@@ -11,10 +11,6 @@ if TYPE_CHECKING:
 
 def home_folder(env: Mapping[str, str]) -> str:
     return os.path.abspath(env.get("HOME") or os.path.expanduser("~"))
-
-
-def state_folder(env: Mapping[str, str]) -> str:
-    return os.path.abspath(expand_home(env.get("HOOKWRIGHT_HOME") or "~/.hookwright", home_folder(env)))
 
 
 def expand_home(path: str, home: str) -> str:
@@ -88,12 +84,3 @@ def make_private_folder(folder: str) -> None:
     if not os.path.isdir(folder):
         make_private_folder(os.path.dirname(folder))
         os.makedirs(folder, mode=0o700, exist_ok=True)
-
-
-def make_state_folder(state: object, inside: str = "") -> None:
-    """HOME is often a repository of dotfiles, and the state holds prompts and unmasked backups: git must skip it."""
-    make_private_folder(inside or str(state))
-    with open(os.open(f"{state}/.gitignore", os.O_RDWR | os.O_CREAT | os.O_NONBLOCK, 0o600), "r+b", 0) as file:
-        rules = file.read() or b""
-        if b"*" not in rules.splitlines():
-            file.write(b"\n*\n" if rules else b"*\n")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from . import folders
 from .errors import Refusal
+from .state import state_folder
 
 
 def refuse_windows() -> None:
@@ -34,7 +35,7 @@ class Machine(NamedTuple):
         return cls(
             env=env,
             home=Path(home),
-            state=Path(folders.state_folder(env)),
+            state=Path(state_folder(env)),
             cwd=Path(cwd),
             project=Path(folders.project_root(cwd, os.path.realpath(home))),
             system=Path(env.get("HOOKWRIGHT_SYSTEM_ROOT") or "/"),

@@ -6,6 +6,7 @@ import os
 
 from ..common import folders
 from ..common.folders import is_within
+from ..common.state import state_folder
 from ..shell import UNKNOWN
 
 TYPE_CHECKING = False
@@ -21,7 +22,7 @@ class Workspace:
         self.env = env
         self._real: dict[str, str] = {}
         self.home = folders.home_folder(env)
-        self.state = folders.state_folder(env)
+        self.state = state_folder(env)
         self.cwd = os.path.abspath(cwd)
         self.start = os.path.abspath(start or cwd)
         # An agent reports its folder by the real path, also where HOME is behind a link.

@@ -10,9 +10,10 @@ from pathlib import Path
 
 from ..common.errors import Refusal
 from ..common.quickjson import dumps, loads
+from ..common.state import journal_folder
 from .echoes import Echoes
 from .record import Record, moment_of
-from .writer import DAY, VERSION, day_files, folder_in, timestamp
+from .writer import DAY, VERSION, day_files, timestamp
 
 __all__ = ["Journal", "Record", "moment_of"]
 
@@ -35,8 +36,8 @@ def _is_well_typed(names: tuple[str, ...], types: tuple[type, ...]) -> bool:
 
 
 class Journal:
-    def __init__(self, state: object) -> None:
-        self.folder = folder_in(state)
+    def __init__(self, state: str | Path) -> None:
+        self.folder = journal_folder(str(state))
         self.bad_lines = 0
         self._offsets: dict[str, int] = {}
         self._echoes = Echoes()

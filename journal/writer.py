@@ -7,8 +7,8 @@ import stat
 import time
 
 from ..common.files import names_in
-from ..common.folders import make_state_folder
 from ..common.quickjson import dumps
+from ..common.state import journal_folder, make_state_folder
 from ..common.values import Object
 
 VERSION = 1
@@ -20,10 +20,6 @@ ECHO_WINDOW = 90
 _TAIL = 1 << 16
 
 
-def folder_in(state: object) -> str:
-    return f"{state}/journal"
-
-
 def timestamp(moment: float) -> str:
     """These sort as text, so readers never have to parse one to compare it."""
     return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(moment)) + f".{int(moment % 1 * 1000):03d}Z"
@@ -31,7 +27,7 @@ def timestamp(moment: float) -> str:
 
 def append(state: str, record: Object, moment: float) -> bool:
     """Returns whether the record began a new day. Everything in it must already be redacted."""
-    folder, stamp = folder_in(state), timestamp(moment)
+    folder, stamp = journal_folder(state), timestamp(moment)
     make_state_folder(state, folder)
     line = dumps({"v": VERSION, "time": stamp} | {key: value for key, value in record.items() if value}) + b"\n"
     # Readers go by the order of the lines, so a clock that is set back over midnight must not reopen a day.
@@ -84,7 +80,7 @@ def _is_echo(record: Object, tail: bytes, moment: float) -> bool:
 
 
 def prune(state: str, days: int, moment: float) -> None:
-    folder, oldest = folder_in(state), timestamp(max(0, moment - days * DAY))[:10]
+    folder, oldest = journal_folder(state), timestamp(max(0, moment - days * DAY))[:10]
     for name in day_files(folder):
         if name[:10] < oldest:
             os.unlink(f"{folder}/{name}")

@@ -22,8 +22,8 @@ from collections.abc import Generator, Iterable
 from contextlib import ExitStack, contextmanager, suppress
 
 from ...common.errors import Refusal
-from ...common.folders import make_state_folder
 from ...common.machine import Machine
+from ...common.state import make_state_folder
 from ...guard.approvals.queue import ApprovalQueue, open_queue
 from ...journal.reader import Journal, Record
 from ...journal.views.sessions import RECENT

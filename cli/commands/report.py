@@ -12,7 +12,7 @@ import os
 import stat
 from argparse import ArgumentParser, Namespace
 
-from ...common.folders import state_folder
+from ...common.state import state_folder
 from ...journal.reader import Journal
 from ...journal.views.report import Tally, markdown
 from ..ui import output, views

@@ -11,7 +11,8 @@ import os
 import time
 from argparse import ArgumentParser, Namespace
 
-from ...common.folders import home_folder, shorten, state_folder
+from ...common.folders import home_folder, shorten
+from ...common.state import state_folder
 from ...journal.reader import Journal, moment_of
 from ...journal.views.sessions import RECENT, Sessions
 from ...journal.writer import timestamp

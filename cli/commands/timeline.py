@@ -14,7 +14,8 @@ from argparse import ArgumentParser, Namespace
 from functools import cache
 from itertools import takewhile
 
-from ...common.folders import home_folder, is_within, shorten, state_folder
+from ...common.folders import home_folder, is_within, shorten
+from ...common.state import state_folder
 from ...common.text import one_line
 from ...common.values import Object
 from ...journal.reader import Journal, Record

@@ -16,7 +16,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Iterable, Iterator
 from functools import cache
 
-from ...common.folders import state_folder
+from ...common.state import state_folder
 from ...common.text import listing, suggest
 from ...journal.reader import Journal, Record
 from ...journal.views.sessions import RECENT, STATES, Session

@@ -8,16 +8,16 @@ from contextlib import suppress
 from pathlib import Path
 
 from ...common.errors import HookwrightError, InvalidFile
+from ...common.state import STUB, dispatcher_file
 from ...common.text import listing
 from ...installer import Pack
 from ...installer.items.files import is_edited
 from ...installer.items.hooks.comparing import Drift
 from ...installer.operations.install import Install
-from ...installer.packs.entry_commands import DISPATCHER
 from ...installer.packs.find import install_source, installed_pack, pack_as_installed
 from ...installer.packs.marks import tag_of
 from ...installer.plan.draft import Draft, unwritable
-from ...installer.state.receipts import STUB, Receipt
+from ...installer.state.receipts import Receipt
 from ..findings import Finding
 from ..repairs import Mending, Repair
 from ..sharing import is_shared
@@ -93,7 +93,7 @@ def _script_drift(survey: Survey, receipt: Receipt, pack: Pack, scratch: Draft) 
     place, machine = receipt.place, survey.machine
     scripts = {name: place.folder(machine) / name for name in (STUB, *pack.files)}
     if place.scope != "user":
-        scripts[""] = machine.state / DISPATCHER
+        scripts[""] = dispatcher_file(machine.state)
     for name, path in scripts.items():
         try:
             wanted, present = scratch.read(path), survey.draft.read(path)

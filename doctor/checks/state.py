@@ -9,9 +9,10 @@ from pathlib import Path
 
 from ...common.errors import InvalidFile
 from ...common.files import MEGABYTE
-from ...guard.policy.load import load_policy, project_file, user_file
+from ...common.state import policy_file, receipts_folder
+from ...guard.policy.load import load_policy, project_file
 from ...installer.plan.draft import unwritable
-from ...installer.state.receipts import damaged_receipts, receipts_folder
+from ...installer.state.receipts import damaged_receipts
 from ...journal.reader import Journal
 from ...journal.writer import SUFFIX, timestamp
 from ..findings import Finding
@@ -23,7 +24,9 @@ LARGE_JOURNAL = 200 * MEGABYTE
 
 def receipts(survey: Survey) -> Iterator[Finding]:
     if error := survey.state_error:
-        yield Finding("damaged-state", "error", None, receipts_folder(survey.machine), None, error.message, error.hint)
+        yield Finding(
+            "damaged-state", "error", None, receipts_folder(survey.machine.state), None, error.message, error.hint
+        )
         return
     for path in damaged_receipts(survey.draft):
         message, fix = "this receipt cannot be read, so it is ignored", "delete it, and install its pack again"
@@ -33,7 +36,7 @@ def receipts(survey: Survey) -> Iterator[Finding]:
 
 def policies(survey: Survey) -> Iterator[Finding]:
     state, project = str(survey.machine.state), str(survey.machine.project)
-    if not any(map(os.path.lexists, (user_file(state), project_file(project)))):
+    if not any(map(os.path.lexists, (policy_file(state), project_file(project)))):
         return
     try:
         policy = load_policy(state, project)
@@ -46,7 +49,7 @@ def policies(survey: Survey) -> Iterator[Finding]:
         yield Finding("broken-policy", "error", None, Path(error.path), error.line or 1, message, fix, packs=("guard",))
     for line, what in ignored:
         message = f"a project's policy can only tighten, so {what} is ignored"
-        fix = f"move it to {survey.machine.show(user_file(state))}"
+        fix = f"move it to {survey.machine.show(policy_file(state))}"
         yield Finding(
             "ignored-policy", "warning", None, Path(project_file(project)), line, message, fix, packs=("guard",)
         )
@@ -55,7 +58,7 @@ def policies(survey: Survey) -> Iterator[Finding]:
 def journal_size(survey: Survey) -> Iterator[Finding]:
     journal = Journal(survey.machine.state)
     if (size := journal.size()) > LARGE_JOURNAL:
-        fix = f"set `keep_days` in {survey.machine.show(user_file(survey.machine.state))}, or delete old days"
+        fix = f"set `keep_days` in {survey.machine.show(policy_file(survey.machine.state))}, or delete old days"
         message = f"the journal has grown to {size // MEGABYTE:,} MB"
         yield Finding("large-journal", "note", None, Path(journal.folder), None, message, fix, packs=("guard",))
 

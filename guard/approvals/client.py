@@ -7,6 +7,7 @@ import sys
 import time
 
 from ...common.quickjson import dumps
+from ...common.state import approvals_folder
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,13 +19,9 @@ SOCKET = "socket"
 ANSWERS = {b"allow\n": True, b"deny\n": False}
 
 
-def folder_in(state: object) -> str:
-    return f"{state}/approvals"
-
-
 def ask_person(state: str, agent: Agent, call: Event, project: str) -> bool | None:
     """Their answer. None if nobody is there, or if they give none: then the agent's own dialog decides."""
-    folder = folder_in(state)
+    folder = approvals_folder(state)
     try:
         status = os.stat(folder)
         private = status.st_uid == os.geteuid() and not status.st_mode & 0o077

@@ -7,15 +7,17 @@ import socket
 import time
 from collections.abc import Collection, Generator
 from contextlib import chdir, contextmanager, suppress
+from pathlib import Path
 
 from filelock import FileLock, Timeout
 
 from ...common.errors import Refusal
 from ...common.folders import make_private_folder
 from ...common.quickjson import loads
+from ...common.state import approvals_folder
 from ...common.values import as_object, as_text
 from ...journal.reader import Record
-from .client import ANSWERS, SOCKET, WAIT, folder_in
+from .client import ANSWERS, SOCKET, WAIT
 
 # After any of these, the agent's own dialog has been answered or the question is moot.
 _SETTLING = (
@@ -156,9 +158,9 @@ def _hang_up(line: socket.socket, reply: bytes) -> None:
 
 
 @contextmanager
-def open_queue(state: object) -> Generator[ApprovalQueue]:
+def open_queue(state: str | Path) -> Generator[ApprovalQueue]:
     """The socket lies in a folder that only its owner can enter, which is what keeps other users out."""
-    folder = folder_in(state)
+    folder = approvals_folder(str(state))
     make_private_folder(folder)
     os.chmod(folder, 0o700)
     try:

@@ -9,6 +9,7 @@ from ...common.errors import InvalidFile
 from ...common.files import MEGABYTE, read_if_present
 from ...common.folders import make_private_folder
 from ...common.quickjson import dumps, loads
+from ...common.state import cache_folder
 from ...common.values import Object, as_object
 
 MAX_SIZE = 64 * MEGABYTE
@@ -21,7 +22,7 @@ _PARSER = (f"{_HERE}/parse.py", f"{_HERE}/../../common/yamltext.py")
 class PolicyCache:
     def __init__(self, state: str, paths: list[str], texts: list[bytes]) -> None:
         self.paths, self.texts = paths, texts
-        self.file = f"{state}/cache/policy-{crc32(os.fsencode(paths[-1])):08x}"
+        self.file = f"{cache_folder(state)}/policy-{crc32(os.fsencode(paths[-1])):08x}"
         # It opens with the very texts and code that it was made from, so no edit or upgrade leaves it stale.
         parts = [*(read_if_present(path) or b"" for path in _PARSER), *texts]
         self.key = b"".join(b"%d\0%s" % (len(part), part) for part in parts)

@@ -7,6 +7,7 @@ import os
 from ... import templates
 from ...common.errors import InvalidFile
 from ...common.files import MEGABYTE, read_if_present
+from ...common.state import policy_file
 from ...common.values import Object
 from .cache import PolicyCache
 
@@ -23,17 +24,13 @@ class Policy:
         self.broken: InvalidFile | None = None  # the project's file, if it could not be read
 
 
-def user_file(state: object) -> str:
-    return f"{state}/policy.yaml"
-
-
 def project_file(project: object) -> str:
     return f"{project}/.hookwright/policy.yaml"
 
 
 def has_own_policy(state: str, project: str) -> bool:
     own = project_file(project)
-    return os.path.lexists(own) and os.path.realpath(own) != os.path.realpath(user_file(state))
+    return os.path.lexists(own) and os.path.realpath(own) != os.path.realpath(policy_file(state))
 
 
 def load_policy(state: str, project: str | None, cache: bool = False, hurried: bool = False) -> Policy:
@@ -41,7 +38,7 @@ def load_policy(state: str, project: str | None, cache: bool = False, hurried: b
 
     `hurried` says that this process may be ended before a large file is parsed.
     """
-    paths = [DEFAULT, user_file(state)]
+    paths = [DEFAULT, policy_file(state)]
     if project is None or not has_own_policy(state, project):
         return _load(state, paths, cache, hurried)
     try:

@@ -9,11 +9,12 @@ from pathlib import Path
 from ...common.errors import Refusal
 from ...common.files import read_if_present
 from ...common.folders import birth_of_repository, rebased, repository_of
+from ...common.state import STUB
 from ...common.text import listing
 from ..items.files import move_folder
 from ..packs.stub import repository_mark
 from ..plan.draft import Draft
-from ..state.receipts import STUB, InstallKey, Receipt, all_ledgers, all_receipts, save_receipt
+from ..state.receipts import InstallKey, Receipt, all_ledgers, all_receipts, save_receipt
 from ..state.twins import in_this_home
 from .files import agents_holding
 

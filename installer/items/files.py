@@ -6,11 +6,11 @@ import os
 from collections.abc import Collection, Mapping
 from pathlib import Path
 
-from ..packs.entry_commands import DISPATCHER
+from ...common.state import STUB, dispatcher_file, projects_folder, receipts_folder
 from ..packs.parse import File
 from ..packs.stub import template
 from ..plan.draft import Draft, Role
-from ..state.receipts import STUB, InstallKey, Receipt, all_receipts, receipts_folder
+from ..state.receipts import InstallKey, Receipt, all_receipts
 from ..state.stored import checksum
 
 
@@ -35,7 +35,7 @@ def stage_folder(draft: Draft, before: Receipt, files: Mapping[str, File], overw
                 draft.keep_backup = True
         draft.write(folder / name, file.data, _role(name), _mode(file.executable))
     if STUB in files and before.place.scope != "user":
-        draft.write(draft.machine.state / DISPATCHER, template("in-project.sh"), "copy", 0o700)
+        draft.write(dispatcher_file(draft.machine.state), template("in-project.sh"), "copy", 0o700)
     return before._replace(files=dict(sorted(checksums.items())), replaced=dict(sorted(replaced.items())))
 
 
@@ -71,13 +71,13 @@ def remove_folder(draft: Draft, place: InstallKey, receipt: Receipt | None) -> N
                 draft.keep_backup = True
                 _remove(draft, path)
     draft.write(place.receipt(machine), None, "receipt")
-    draft.empty_folders.append(receipts_folder(machine))
+    draft.empty_folders.append(receipts_folder(machine.state))
     if place.scope != "user" and not _has_project_stubs(draft):
-        _remove(draft, machine.state / DISPATCHER)
+        _remove(draft, dispatcher_file(machine.state))
 
 
 def _has_project_stubs(draft: Draft) -> bool:
-    on_disk = [stub for stub in (draft.machine.state / "projects").rglob(STUB) if stub.is_file()]
+    on_disk = [stub for stub in projects_folder(draft.machine.state).rglob(STUB) if stub.is_file()]
     recorded = [receipt.place.stub(draft.machine) for receipt in all_receipts(draft) if receipt.place.project]
     return any(draft.read(stub) for stub in (*on_disk, *recorded))
 

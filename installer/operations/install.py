@@ -10,6 +10,7 @@ from ...agents.agent import Agent
 from ...common.errors import InvalidFile, Refusal
 from ...common.folders import expand_home
 from ...common.machine import Machine
+from ...common.state import STUB
 from ...common.text import listing, suggest
 from ..inventory.files import agents_holding, own_sources
 from ..inventory.moves import follow_move, identity_of, likely_values
@@ -21,7 +22,7 @@ from ..packs.render import Renderer, Rendering
 from ..packs.secrets import chosen_secrets, refuse_secrets, secret_variables
 from ..packs.stub import chosen_values, interpreter_in, serves, stub_text
 from ..plan.draft import Draft, Plan
-from ..state.receipts import STUB, InstallKey, Receipt, load_receipt, save_receipt
+from ..state.receipts import InstallKey, Receipt, load_receipt, save_receipt
 
 
 def plan_install(

@@ -12,6 +12,7 @@ from ...agents.locations import Source
 from ...common.errors import InvalidFile, Refusal
 from ...common.files import names_in
 from ...common.machine import Machine
+from ...common.state import receipts_folder
 from ...common.text import listing, nearest
 from ...common.values import Object
 from ..inventory.files import own_sources
@@ -20,7 +21,7 @@ from ..items.files import remove_folder
 from ..items.hooks.table import HookTable
 from ..packs.marks import NAME, owner, tags_in
 from ..plan.draft import Draft, Plan
-from ..state.receipts import InstallKey, Receipt, all_ledgers, all_receipts, receipts_folder, save_receipt
+from ..state.receipts import InstallKey, Receipt, all_ledgers, all_receipts, save_receipt
 
 _KEPT = {"journal": "the journal", "policy.yaml": "your policy", "backups": "the backups"}
 
@@ -160,7 +161,7 @@ class _Uninstall:
         """Packs of which only a stub or a damaged receipt is left."""
         names = self.draft.names_in(self.place.folder(self.machine).parent)
         prefix, _, suffix = self.place._replace(name="\n").receipt(self.machine).name.partition("\n")
-        for file in names_in(receipts_folder(self.machine)):
+        for file in names_in(receipts_folder(self.machine.state)):
             if (match := re.fullmatch(f"{prefix}({NAME}){re.escape(suffix)}", file)) and not any(
                 receipt.place.receipt(self.machine).name == file for receipt in self.receipts
             ):

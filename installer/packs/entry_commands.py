@@ -12,16 +12,15 @@ import shlex
 
 from ...agents.agent import Agent
 from ...common.machine import Machine
+from ...common.state import DISPATCHER_IN_SHELL
 from .marks import tag_of, tagged, untagged
 from .placeholders import fill_shell
 
 SH = "/bin/sh"  # by its path, since an agent's settings may set any PATH
-DISPATCHER = "in-project"
 
 # Reading the stub saves starting a second shell. The test keeps the entry harmless once the stub is gone.
 _RUN_STUB = f"""{SH} -c 'test ! -x "$0" || . "$0"' """
-_DISPATCHER_PATH = f'"${{HOOKWRIGHT_HOME:-$HOME/.hookwright}}"/{DISPATCHER}'
-_RUN_DISPATCHER = f"test ! -x {_DISPATCHER_PATH} || {_DISPATCHER_PATH} "
+_RUN_DISPATCHER = f"test ! -x {DISPATCHER_IN_SHELL} || {DISPATCHER_IN_SHELL} "
 
 _WORD = r"""(?:[\w@%+=:,./~-]|\$[A-Za-z_]|'[^'\\]*+'|"(?:[^"\\`$]|\$[A-Za-z_]|(?!))*+"|(?!))++"""
 _TESTS = rf"(?:(?:command -v {_WORD} >/dev/null|test -e {_WORD})(?: && )?|(?!))++ \|\| exit 0; "

@@ -12,12 +12,13 @@ from ... import templates
 from ...common.errors import InvalidFile, Refusal
 from ...common.files import MEGABYTE, names_in, read_if_present
 from ...common.machine import Machine
+from ...common.state import STUB
 from ...common.text import decode, nearest
 from ...common.values import is_object
 from ...common.yamltext import LocatedYaml, load_yaml
 from ..inventory.moves import moved_install
 from ..plan.draft import Draft
-from ..state.receipts import STUB, InstallKey, Receipt, all_receipts, load_receipt
+from ..state.receipts import InstallKey, Receipt, all_receipts, load_receipt
 from .marks import NAME
 from .parse import File, Pack, check_pack
 

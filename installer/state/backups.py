@@ -1,6 +1,5 @@
 """Backups: a folder of plain copies for each run that changed something."""
 
-import os
 import time
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -9,14 +8,13 @@ from typing import NamedTuple
 from ...common.errors import Refusal
 from ...common.files import names_in, read_if_present
 from ...common.machine import Machine
+from ...common.state import MANIFEST, USUAL_NAME, backup_folder, backups_folder, home_of, state_holding
 from ...common.values import Object
 from ..plan.draft import Change, Plan, Properties
 from . import stored
 
 KEPT_RUNS = 20
-MANIFEST = "manifest.json"
 RESULT = "after-"  # before the name of a copy of what the run wrote
-_STATE = ".hookwright"
 
 _FORM: Object = {
     "time": str,
@@ -60,12 +58,8 @@ class Backup(NamedTuple):
         return Properties(record["owner"], record["group"], attributes)
 
 
-def backups_folder(machine: Machine) -> Path:
-    return machine.state / "backups"
-
-
 def backup_ids(machine: Machine) -> list[int]:
-    return sorted(int(name) for name in names_in(backups_folder(machine)) if name.isdecimal())
+    return sorted(int(name) for name in names_in(backups_folder(machine.state)) if name.isdecimal())
 
 
 def list_backups(machine: Machine | None = None) -> list[Backup]:
@@ -73,7 +67,7 @@ def list_backups(machine: Machine | None = None) -> list[Backup]:
     machine = machine or Machine.detect()
     backups: list[Backup] = []
     for number in backup_ids(machine):
-        path = backups_folder(machine) / str(number) / MANIFEST
+        path = backup_folder(machine.state, number) / MANIFEST
         if record := stored.unpack(read_if_present(path), path, _FORM, _DEFAULTS):
             record["state"] = record["state"] or _state_among(record["files"])
             record["home"] = record["home"] or home_of(record["state"])
@@ -84,18 +78,12 @@ def list_backups(machine: Machine | None = None) -> list[Backup]:
 def _state_among(files: list[Object]) -> str:
     for file in files:
         if file["role"] == "receipt":
-            return os.path.dirname(os.path.dirname(file["path"]))
+            return state_holding(file["path"])
     for file in files:
-        home, found, _ = file["path"].partition(f"/{_STATE}/")
+        home, found, _ = file["path"].partition(f"/{USUAL_NAME}/")
         if found and file["role"] != "file":
-            return f"{home}/{_STATE}"
+            return f"{home}/{USUAL_NAME}"
     return ""
-
-
-def home_of(state: str) -> str:
-    """The HOME whose usual state folder this is, or nothing."""
-    home, name = os.path.split(state)
-    return home if name == _STATE else ""
 
 
 def backup_files(plan: Plan, created: list[Path], found: Mapping[Path, Properties]) -> dict[str, bytes]:
@@ -171,6 +159,6 @@ def find_backup(machine: Machine, backups: list[Backup], number: int) -> Backup:
         if backup.id == number:
             return backup
     if number in backup_ids(machine):
-        manifest = backups_folder(machine) / str(number) / MANIFEST
+        manifest = backup_folder(machine.state, number) / MANIFEST
         raise Refusal(f"{manifest} is damaged", "copy its files back by hand, or name another backup")
     raise Refusal(f"there is no backup {number}", "`hookwright restore --list` shows them")

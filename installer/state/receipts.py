@@ -11,13 +11,12 @@ from ...common.errors import InvalidFile, Refusal
 from ...common.files import names_in
 from ...common.folders import rebased, repository_of
 from ...common.machine import Machine
+from ...common.state import STUB, packs_folder, receipt_file, receipts_folder
 from ...common.text import suggest
 from ...common.values import Object
 from ..plan.draft import Draft
 from . import stored
 from .twins import in_this_home
-
-STUB = "run"
 
 
 class InstallKey(NamedTuple):
@@ -36,10 +35,7 @@ class InstallKey(NamedTuple):
         return cls(name, scope, "" if scope == "user" else project_key(machine))
 
     def folder(self, machine: Machine) -> Path:
-        if self.scope == "user":
-            return machine.state / "packs" / self.name
-        # The project's own path, so that a shell script can work it out: see templates/in-project.sh.
-        return machine.state / f"projects{self.project}" / f".{self.scope}" / self.name
+        return packs_folder(machine.state, self.scope, self.project) / self.name
 
     def install_command(self, source: str = "") -> str:
         command = f"hookwright install {source or self.name}"
@@ -50,7 +46,7 @@ class InstallKey(NamedTuple):
 
     def receipt(self, machine: Machine) -> Path:
         suffix = f".{self.scope}-{stored.checksum(os.fsencode(self.project))}" if self.project else ""
-        return receipts_folder(machine) / f"pack-{self.name}{suffix}.json"
+        return receipt_file(machine.state, "pack", self.name + suffix)
 
 
 def project_key(machine: Machine) -> str:
@@ -62,7 +58,7 @@ def project_key(machine: Machine) -> str:
     # Where git's folder lies apart, as in a bare repository or a submodule. In release 0.1,
     # such a checkout had installs of its own.
     suffix = f"-{stored.checksum(os.fsencode(project))}.json"
-    return project if any(name.endswith(suffix) for name in names_in(receipts_folder(machine))) else repository
+    return project if any(name.endswith(suffix) for name in names_in(receipts_folder(machine.state))) else repository
 
 
 class Receipt(NamedTuple):
@@ -115,10 +111,6 @@ _RECEIPT: Object = {
     "home": str,
 }
 _OPTIONAL: Object = {"replaced": {}, "origin": "", "identity": "", "added_keys": [], "home": ""}
-
-
-def receipts_folder(machine: Machine) -> Path:
-    return machine.state / "receipts"
 
 
 def load_receipt(draft: Draft, path: Path) -> Receipt | None:
@@ -200,7 +192,7 @@ class Ledger:
 
 
 def _ledger_file(machine: Machine, path: Path) -> Path:
-    return receipts_folder(machine) / f"file-{stored.checksum(os.path.realpath(bytes(path)))}.json"
+    return receipt_file(machine.state, "file", stored.checksum(os.path.realpath(bytes(path))))
 
 
 def _find_ledger(draft: Draft, path: Path) -> tuple[Path, dict[str, Any]]:
@@ -234,7 +226,7 @@ def damaged_receipts(draft: Draft) -> Iterator[Path]:
 
 
 def _files(draft: Draft, prefix: str) -> list[Path]:
-    folder = receipts_folder(draft.machine)
+    folder = receipts_folder(draft.machine.state)
     return [folder / name for name in draft.names_in(folder) if name.startswith(prefix) and name.endswith(".json")]
 
 

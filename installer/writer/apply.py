@@ -6,8 +6,8 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from ...common.errors import Refusal, WriteFailed
-from ...common.folders import make_state_folder
 from ...common.machine import Machine, refuse_windows
+from ...common.state import debris_file, lock_file, make_state_folder
 from ..plan.draft import Plan
 from ..state.twins import refuse_links_into_original
 
@@ -31,7 +31,7 @@ def apply(plan: Plan, confirm: Callable[[Plan], bool] | None = None) -> Result:
     if again is None:
         raise Refusal("this plan only shows drift", "make one without `check`")
     for _ in range(ATTEMPTS):
-        if not plan.changes and not (machine.state / "in-progress").exists():
+        if not plan.changes and not debris_file(machine.state).exists():
             return Result(plan, None)
         machine.refuse_foreign_home()
         refuse_links_into_original(plan)
@@ -62,7 +62,7 @@ def _our_lock(machine: Machine) -> Generator[None]:
 
     try:
         make_state_folder(machine.state)
-        with FileLock(machine.state / "lock", timeout=LOCK_TIMEOUT, mode=0o600):
+        with FileLock(lock_file(machine.state), timeout=LOCK_TIMEOUT, mode=0o600):
             yield
     except Timeout:
         raise WriteFailed("another hookwright has been running for a minute", "wait for it to end") from None

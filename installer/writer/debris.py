@@ -11,24 +11,20 @@ from pathlib import Path
 
 from ...common.files import names_in, read_if_present
 from ...common.machine import Machine
-from ..state.backups import home_of
+from ...common.state import debris_file, home_of, state_holding
 from ..state.twins import Origin
 from .replacement import TEMPORARY, create, settle
 
 AGENT_LOCK_WAIT = 1.0  # after that we go on without it, as the agent does
 
 
-def _list(machine: Machine) -> Path:
-    return machine.state / "in-progress"
-
-
 def announce(machine: Machine, backup: Path, others: list[Path]) -> None:
-    create(_list(machine), b"\0".join(map(os.fsencode, (backup, f"~{machine.home}", *others))))
+    create(debris_file(machine.state), b"\0".join(map(os.fsencode, (backup, f"~{machine.home}", *others))))
 
 
 @contextmanager
 def agent_lock(lock: Path, machine: Machine) -> Generator[None]:
-    with _list(machine).open("ab", buffering=0) as debris:
+    with debris_file(machine.state).open("ab", buffering=0) as debris:
         listed = debris.tell()
         debris.write(b"\0!" + os.fsencode(lock))
         held = _take(lock)
@@ -56,7 +52,7 @@ def _take(lock: Path) -> bool:
 
 def sweep(machine: Machine) -> bool:
     """Clears away what is listed. Returns whether there was a list."""
-    listed = read_if_present(_list(machine))
+    listed = read_if_present(debris_file(machine.state))
     if listed is None:
         return False
     names = [os.fsdecode(name) for name in listed.split(b"\0")]
@@ -67,12 +63,12 @@ def sweep(machine: Machine) -> bool:
     cleared = [_clear(path) for path in sorted(paths, key=lambda path: (_is_temporary(path), path), reverse=True)]
     if all(cleared):
         with suppress(OSError):
-            _list(machine).unlink()
+            debris_file(machine.state).unlink()
     return True
 
 
 def _origin(names: list[str]) -> Origin:
-    state = os.path.dirname(os.path.dirname(names[0]))
+    state = state_holding(names[0])
     return Origin(next((name[1:] for name in names if name.startswith("~")), home_of(state)), state)
 
 

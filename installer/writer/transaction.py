@@ -8,6 +8,7 @@ from ...common.errors import WriteFailed
 from ...common.files import names_in, read_if_present
 from ...common.folders import make_private_folder
 from ...common.machine import Machine
+from ...common.state import backup_folder
 from ..plan.draft import Change, Plan, Properties
 from ..state import backups
 from . import debris, replacement
@@ -26,7 +27,7 @@ def write(plan: Plan) -> int | None:
         return None
     machine, earlier = plan.machine, backups.list_backups(plan.machine)
     number = max(backups.backup_ids(machine), default=0) + 1
-    backup = backups.backups_folder(machine) / str(number)
+    backup = backup_folder(machine.state, number)
     found = {change.path: read_properties(change.path) for change in plan.changes if change.before is not None}
     done: list[Change] = []
     try:

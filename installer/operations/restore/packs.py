@@ -4,11 +4,10 @@ import json
 from collections import Counter
 from pathlib import Path
 
+from ....common.state import STUB, dispatcher_file, projects_folder
 from ....common.values import as_array, as_object, as_text, dig
-from ...packs.entry_commands import DISPATCHER
 from ...packs.stub import template
 from ...plan.draft import Draft
-from ...state.receipts import STUB
 from . import Collision
 from .steps import Run, Step
 from .values import mentions
@@ -23,7 +22,7 @@ def is_ledger(step: Step) -> bool:
 
 
 def is_dispatcher(step: Step) -> bool:
-    return step.path == step.run.machine.state / DISPATCHER
+    return step.path == dispatcher_file(step.run.machine.state)
 
 
 def marks_in(data: bytes | None) -> Counter[str]:
@@ -80,7 +79,7 @@ def check_no_strays(before: bytes | None, after: bytes | None, result: bytes | N
 
 def stage_dispatcher(draft: Draft, steps: list[Step], later: list[Run]) -> None:
     """All projects share it, so it follows their stubs and never collides."""
-    path, projects = draft.machine.state / DISPATCHER, draft.machine.state / "projects"
+    path, projects = dispatcher_file(draft.machine.state), projects_folder(draft.machine.state)
     own = next(filter(is_dispatcher, steps), None)
     touched = [step.path for step in steps if step.role == "stub" and projects in step.path.parents]
     if not (own or touched):

@@ -5,9 +5,10 @@ from pathlib import Path
 from ....common.errors import InvalidFile, Refusal
 from ....common.files import read_if_present
 from ....common.machine import Machine
+from ....common.state import MANIFEST, USUAL_NAME, backup_folder
 from ....common.values import Object
 from ...plan.draft import Draft, Role
-from ...state.backups import MANIFEST, Backup, backups_folder
+from ...state.backups import Backup
 from ...state.stored import checksum
 from ...state.twins import Origin
 
@@ -17,7 +18,7 @@ _DOCTORS_BITS = 0o133  # the executable bits, and writing by others
 class Run:
     def __init__(self, backup: Backup, backups: list[Backup], machine: Machine) -> None:
         self.backup, self.backups, self.machine = backup, backups, machine
-        self.folder = backups_folder(machine) / str(backup.id)
+        self.folder = backup_folder(machine.state, backup.id)
         self.origin = Origin(backup.home or self._likely_home(), backup.state)
         self.steps = [Step(self, record) for record in backup.files]
 
@@ -26,7 +27,7 @@ class Run:
         folders = {folder for path in self.backup.paths for folder in Path(path).parents}
         manifest = read_if_present(self.folder / MANIFEST)
         for folder in folders:
-            other = folder / ".hookwright/backups" / str(self.backup.id) / MANIFEST
+            other = backup_folder(folder / USUAL_NAME, self.backup.id) / MANIFEST
             try:
                 if read_if_present(other) == manifest:
                     return str(folder)
