@@ -1,11 +1,16 @@
-"""Reading files that anyone may have made: too large, not files at all, or not ours to read."""
+"""Reading and locking files that anyone may have made: too large, not files at all, or not ours to read."""
 
 from __future__ import annotations
 
 import os
 import stat
+import time
 
 from .errors import InvalidFile
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import BinaryIO
 
 MEGABYTE = 1024 * 1024
 MAX_SIZE = 10 * MEGABYTE
@@ -31,3 +36,22 @@ def names_in(folder: str | os.PathLike[str]) -> list[str]:
         return sorted(os.listdir(folder))
     except OSError:
         return []
+
+
+def take_lock(descriptor: int, patience: float) -> bool:
+    """False if another process still holds it after that many seconds. Closing the file gives it up."""
+    import fcntl
+
+    deadline = time.monotonic() + patience
+    while True:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            return True
+        except (BlockingIOError, PermissionError):  # network file systems report a held lock as either
+            if time.monotonic() >= deadline:
+                return False
+            time.sleep(0.001)
+
+
+def open_lock_file(path: str | os.PathLike[str]) -> BinaryIO:
+    return open(os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW | os.O_NONBLOCK, 0o600), "rb")

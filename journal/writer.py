@@ -6,7 +6,7 @@ import os
 import stat
 import time
 
-from ..common.files import names_in
+from ..common.files import names_in, take_lock
 from ..common.quickjson import dumps
 from ..common.state import journal_folder, make_state_folder
 from ..common.values import Object
@@ -37,7 +37,7 @@ def append(state: str, record: Object, moment: float) -> bool:
     # Without O_NONBLOCK, a pipe in the file's place would hold the agent up.
     file = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT | os.O_NONBLOCK, 0o600)
     try:
-        _lock_briefly(file)
+        take_lock(file, 0.1)  # it only serves to recognise echoes, which is not worth a longer wait
         status = os.fstat(file)
         size = status.st_size
         if status.st_mode & 0o077 and stat.S_ISREG(status.st_mode) and status.st_uid == os.geteuid():
@@ -56,18 +56,6 @@ def _make_private(file: int) -> None:
         os.fchmod(file, 0o600)
     except OSError:  # some file systems have no modes
         pass
-
-
-def _lock_briefly(file: int) -> None:
-    """The lock only serves to recognise echoes, which is not worth keeping an agent waiting for."""
-    import fcntl
-
-    for _ in range(100):
-        try:
-            return fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            time.sleep(0.001)
-    return None
 
 
 def _is_echo(record: Object, tail: bytes, moment: float) -> bool:

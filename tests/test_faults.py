@@ -76,7 +76,12 @@ def test_every_write_step_may_fail(home, command, how, monkeypatch):
 def test_a_disk_that_really_fills_up_changes_nothing(home):
     home.write(CLAUDE, {"padding": "x" * 3000})
     before = home.snapshot()
-    done = home.run("install", code=1, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)))
+    done = home.run(
+        "install",
+        code=1,
+        env={"PYTHONDONTWRITEBYTECODE": "1"},  # Python would cache half a module, and fail on it in the next test
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (4096, 4096)),
+    )
     assert "cannot write" in done.stderr and "Nothing was changed" in done.stderr
     assert home.snapshot() == before
     assert not (home.state / "packs").exists()

@@ -9,9 +9,8 @@ from collections.abc import Collection, Generator
 from contextlib import chdir, contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from ...common.errors import Refusal
+from ...common.files import open_lock_file, take_lock
 from ...common.folders import make_private_folder
 from ...common.quickjson import loads
 from ...common.state import approvals_folder
@@ -163,13 +162,9 @@ def open_queue(state: str | Path) -> Generator[ApprovalQueue]:
     folder = approvals_folder(str(state))
     make_private_folder(folder)
     os.chmod(folder, 0o700)
-    try:
-        lock = FileLock(f"{folder}/lock", timeout=0, mode=0o600).acquire()
-    except Timeout:
-        raise Refusal(
-            "another `hookwright live --approve` is running", "use that one, or leave --approve out"
-        ) from None
-    with lock, socket.socket(socket.AF_UNIX) as listener:
+    with open_lock_file(f"{folder}/lock") as lock, socket.socket(socket.AF_UNIX) as listener:
+        if not take_lock(lock.fileno(), 0):
+            raise Refusal("another `hookwright live --approve` is running", "use that one, or leave --approve out")
         with chdir(folder):  # a socket's address has room for about a hundred bytes
             with suppress(FileNotFoundError):
                 os.unlink(SOCKET)

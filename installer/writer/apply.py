@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from typing import NamedTuple
 
 from ...common.errors import Refusal, WriteFailed
+from ...common.files import open_lock_file, take_lock
 from ...common.machine import Machine, refuse_windows
 from ...common.state import debris_file, lock_file, make_state_folder
 from ..plan.draft import Plan
@@ -56,16 +57,14 @@ def apply(plan: Plan, confirm: Callable[[Plan], bool] | None = None) -> Result:
 
 @contextmanager
 def _our_lock(machine: Machine) -> Generator[None]:
-    from filelock import FileLock, Timeout
-
     from .replacement import TEMPORARY
 
     try:
         make_state_folder(machine.state)
-        with FileLock(lock_file(machine.state), timeout=LOCK_TIMEOUT, mode=0o600):
+        with open_lock_file(lock_file(machine.state)) as lock:
+            if not take_lock(lock.fileno(), LOCK_TIMEOUT):
+                raise WriteFailed("another hookwright has been running for a minute", "wait for it to end")
             yield
-    except Timeout:
-        raise WriteFailed("another hookwright has been running for a minute", "wait for it to end") from None
     except OSError as error:
         hint = "free some space" if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) else "correct that"
         path = str(error.filename2 or error.filename or machine.state).removesuffix(TEMPORARY)
