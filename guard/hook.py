@@ -22,7 +22,8 @@ from .workspace import Workspace
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..agents.protocol import Event
-    from .intents.calls import Intent, ParsedCall
+    from .intents.calls import ParsedCall
+    from .intents.model import Intent
     from .policy.judge import Verdict
 
 DEADLINE = 2.5  # seconds

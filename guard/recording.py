@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..agents.agent import Agent
     from ..agents.protocol import Event
-    from .intents.calls import Intent
+    from .intents.model import Intent
     from .policy.judge import Verdict
     from .workspace import Workspace
 

@@ -13,7 +13,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Mapping
 
-    from .intents.calls import Intent
+    from .intents.model import Intent
 
 
 class Workspace:

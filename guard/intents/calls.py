@@ -11,6 +11,7 @@ from ...common.values import Object, as_array, as_object, as_text, is_array, is_
 from ...shell import resolve
 from ...shell.programs import language
 from . import patches
+from .model import Intent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,15 +31,6 @@ _INERT_TOOLS = ("Glob", "LS", "Skill", "SlashCommand", "Agent", "Task")
 
 class BadInput(Exception):
     """The tool call is not of the shape that its tool takes."""
-
-
-class Intent:
-    def __init__(self, access: str, path: str, recursive: bool = False, glob: bool = False, spelling: str = "") -> None:
-        self.access = access  # read, write, delete, copy-from, copy-to, move, chmod; or fetch, of a host
-        self.path = path  # absolute, unless it starts with UNKNOWN
-        self.recursive = recursive
-        self.glob = glob
-        self.spelling = spelling  # the path as the call gave it
 
 
 class ParsedCall:

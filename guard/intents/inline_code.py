@@ -12,7 +12,7 @@ from itertools import islice
 
 from ...common.folders import expand_home
 from ...shell import resolve
-from .calls import Intent
+from .model import Intent
 from .programs import fetches
 
 _STRING = r"""(?:"(?:[^"\\\n]|\\.|(?!)){0,2000}+"|'(?:[^'\\\n]|\\.|(?!)){0,2000}+'|`[^`\n]{0,2000}+`)"""

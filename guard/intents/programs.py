@@ -9,7 +9,8 @@ from ...common.folders import expand_home
 from ...shell import Command, Word, resolve
 from ...shell.model import split_options
 from ...shell.outputs import found_by
-from .calls import Intent, patch_intents
+from .calls import patch_intents
+from .model import Intent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -13,7 +13,8 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
-    from ..intents.calls import Intent, ParsedCall
+    from ..intents.calls import ParsedCall
+    from ..intents.model import Intent
     from ..workspace import Workspace
 
 AGENT_SETTINGS = "<agent-settings>"
