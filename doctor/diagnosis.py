@@ -10,7 +10,7 @@ from pathlib import Path
 from ..common.files import MAX_SIZE
 from ..common.machine import Machine
 from ..installer.inventory.programs import Target, head_of, is_gone, spaced_path
-from ..installer.plan.draft import unwritable
+from ..installer.plan.change import unwritable
 from ..shell.programs import language
 from .findings import Finding
 from .other_homes import other_home, with_tilde

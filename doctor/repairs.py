@@ -14,7 +14,8 @@ from ..installer.items.hooks.staging import renew_mark
 from ..installer.items.primers import Instructions, remove_sections
 from ..installer.operations.install import Install
 from ..installer.packs.marks import tag_of
-from ..installer.plan.draft import Draft, Plan
+from ..installer.plan.draft import Draft
+from ..installer.plan.model import Plan
 from ..installer.state.receipts import InstallKey
 
 if TYPE_CHECKING:

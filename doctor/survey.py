@@ -26,7 +26,8 @@ from ..installer.items.hooks.table import HookTable
 from ..installer.packs.entry_commands import as_authored, case_in
 from ..installer.packs.marks import owner
 from ..installer.packs.stub import serves
-from ..installer.plan.draft import Draft, unwritable
+from ..installer.plan.change import unwritable
+from ..installer.plan.draft import Draft
 from ..installer.state.receipts import InstallKey, Receipt, all_receipts, project_key
 from ..installer.state.stored import checksum
 from .findings import Finding

@@ -8,8 +8,9 @@ from ..common.machine import Machine
 from .operations.install import plan_install, plan_refresh
 from .operations.uninstall import plan_uninstall
 from .packs.find import build_pack, load_pack
-from .packs.parse import Pack
-from .plan.draft import Change, Plan
+from .packs.model import Pack
+from .plan.change import Change
+from .plan.model import Plan
 from .state.backups import Backup, list_backups, plan_restore
 from .writer.apply import Declined, Result, apply
 

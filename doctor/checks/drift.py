@@ -16,7 +16,8 @@ from ...installer.items.hooks.comparing import Drift
 from ...installer.operations.install import Install
 from ...installer.packs.find import install_source, installed_pack, pack_as_installed
 from ...installer.packs.marks import tag_of
-from ...installer.plan.draft import Draft, unwritable
+from ...installer.plan.change import unwritable
+from ...installer.plan.draft import Draft
 from ...installer.state.receipts import Receipt
 from ..findings import Finding
 from ..repairs import Mending, Repair

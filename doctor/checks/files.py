@@ -14,7 +14,7 @@ from ...common.redact import redact
 from ...common.text import count, nearest
 from ...common.values import as_array, as_object, dig, is_array
 from ...installer.inventory.files import consequence
-from ...installer.plan.draft import unwritable
+from ...installer.plan.change import unwritable
 from ..findings import Finding
 from ..repairs import Repair
 from ..survey import Loaded, Survey, packs_of

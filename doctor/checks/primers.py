@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...installer.items.primers import StalePrimer, stale_primers, with_primers
-from ...installer.plan.draft import unwritable
+from ...installer.plan.change import unwritable
 from ..findings import Finding
 from ..repairs import Repair
 from ..survey import Survey

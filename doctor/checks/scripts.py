@@ -11,7 +11,7 @@ from pathlib import Path
 from ...common.files import MAX_SIZE, names_in
 from ...common.folders import is_within
 from ...installer.inventory.programs import head_of
-from ...installer.plan.draft import unwritable
+from ...installer.plan.change import unwritable
 from ...shell.programs import SCRIPT_SUFFIXES
 from ..findings import Finding
 from ..repairs import Repair, RepairPlanner

@@ -11,7 +11,7 @@ from ...common.errors import InvalidFile
 from ...common.files import MEGABYTE
 from ...common.state import policy_file, receipts_folder
 from ...guard.policy.load import load_policy, project_file
-from ...installer.plan.draft import unwritable
+from ...installer.plan.change import unwritable
 from ...installer.state.receipts import damaged_receipts
 from ...journal.reader import Journal
 from ...journal.writer import SUFFIX, timestamp

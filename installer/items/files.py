@@ -7,9 +7,10 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from ...common.state import STUB, dispatcher_file, projects_folder, receipts_folder
-from ..packs.parse import File
+from ..packs.model import File
 from ..packs.stub import template
-from ..plan.draft import Draft, Role
+from ..plan.change import Role
+from ..plan.draft import Draft
 from ..state.receipts import InstallKey, Receipt, all_receipts
 from ..state.stored import checksum
 

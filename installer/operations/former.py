@@ -11,7 +11,8 @@ from ...common.yamltext import LocatedYaml
 from ..inventory.files import entries_of
 from ..items.hooks.comparing import Overwritten
 from ..packs.entry_commands import as_authored
-from ..packs.parse import Pack, check_pack
+from ..packs.model import Pack
+from ..packs.parse import check_pack
 from ..packs.placeholders import names_in_text, template_pattern
 from ..packs.render import Renderer
 from ..plan.draft import Draft

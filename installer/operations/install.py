@@ -16,12 +16,13 @@ from ..inventory.files import agents_holding, own_sources
 from ..inventory.moves import follow_move, identity_of, likely_values
 from ..items.files import stage_folder
 from ..items.hooks.staging import Wiring
-from ..packs.parse import File, Pack
+from ..packs.model import File, Pack
 from ..packs.placeholders import fill, runs_from_a_cache, stable_path
 from ..packs.render import Renderer, Rendering
 from ..packs.secrets import chosen_secrets, refuse_secrets, secret_variables
 from ..packs.stub import chosen_values, interpreter_in, serves, stub_text
-from ..plan.draft import Draft, Plan
+from ..plan.draft import Draft
+from ..plan.model import Plan
 from ..state.receipts import InstallKey, Receipt, load_receipt, save_receipt
 
 

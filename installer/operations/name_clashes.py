@@ -13,7 +13,7 @@ from ...common.values import Object, as_array, as_object, as_text
 from ...shell.programs import language
 from ..inventory.files import entries_of
 from ..packs.entry_commands import as_authored, case_in
-from ..packs.parse import Pack
+from ..packs.model import Pack
 from ..plan.draft import Draft
 from ..state.receipts import Receipt
 

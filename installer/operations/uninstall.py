@@ -20,7 +20,8 @@ from ..inventory.moves import follow_move
 from ..items.files import remove_folder
 from ..items.hooks.table import HookTable
 from ..packs.marks import NAME, owner, tags_in
-from ..plan.draft import Draft, Plan
+from ..plan.draft import Draft
+from ..plan.model import Plan
 from ..state.receipts import InstallKey, Receipt, all_ledgers, all_receipts, save_receipt
 
 _KEPT = {"journal": "the journal", "policy.yaml": "your policy", "backups": "the backups"}

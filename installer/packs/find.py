@@ -20,7 +20,8 @@ from ..inventory.moves import moved_install
 from ..plan.draft import Draft
 from ..state.receipts import InstallKey, Receipt, all_receipts, load_receipt
 from .marks import NAME
-from .parse import File, Pack, check_pack
+from .model import File, Pack
+from .parse import check_pack
 
 READY = Path(templates.FOLDER) / "packs"
 MAX_PACK_SIZE = MEGABYTE

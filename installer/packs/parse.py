@@ -1,8 +1,8 @@
-"""A pack: the hooks that one tool wants, and what they need. See docs/packs.md."""
+"""Checks the keys of a pack, with errors that name the line."""
 
 import re
-from collections.abc import Iterable, Mapping
-from typing import Any, NamedTuple
+from collections.abc import Iterable
+from typing import Any
 
 from ... import agents
 from ...agents import matchers
@@ -11,6 +11,7 @@ from ...common.text import suggest
 from ...common.values import KeyPath, Object, is_object
 from ...common.yamltext import LocatedYaml
 from .marks import NAME, untagged
+from .model import Fallback, HookSpec, Pack, Var
 from .placeholders import BUILT_IN
 
 _KEYS = (
@@ -19,62 +20,6 @@ _KEYS = (
 )
 _HOOK_KEYS = ("event", "matcher", "agents", "when", "type")
 _VARIABLE = r"[A-Za-z_][A-Za-z0-9_]*"
-
-
-class HookSpec(NamedTuple):
-    event: str
-    matcher: str
-    fields: Object  # the handler, in Claude Code's terms
-    agents: list[str]  # empty: all of the pack's
-    when: dict[str, str]  # values that it depends on
-
-
-class Var(NamedTuple):
-    default: str | None  # None: the user has to set it
-    choices: list[str]
-
-
-class Fallback(NamedTuple):
-    """What the stub answers when a command fails."""
-
-    answer: str
-    reason: str
-    when: dict[str, str]
-
-
-class File(NamedTuple):
-    data: bytes
-    executable: bool
-
-
-class Pack(NamedTuple):
-    name: str
-    description: str
-    agents: list[str]  # empty: not stated
-    hooks: list[HookSpec]
-    vars: dict[str, Var]
-    env: dict[str, str]
-    only_if_env: list[str]
-    requires: list[str]
-    replaces: list[str]
-    on_failure: Fallback | None
-    primer: str
-    note: str
-    data: Object  # what all of the above was read from
-    files: Mapping[str, File] = {}
-    text: str = ""  # the YAML that `data` was parsed from
-    ready: bool = False
-    origin: str = ""  # the file of a snippet
-    named_by_file: bool = False  # nobody chose its name
-    from_state: bool = False  # its files are the installed copies, which may have been edited
-
-    @property
-    def default_agents(self) -> list[str]:
-        named = (name for hook in self.hooks for name in hook.agents)
-        return self.agents or list(dict.fromkeys([*agents.DEFAULT_NAMES, *named]))
-
-    def with_defaults(self, chosen: Mapping[str, str]) -> dict[str, str]:
-        return {name: chosen.get(name, var.default or "") for name, var in self.vars.items()}
 
 
 def check_pack(located: LocatedYaml) -> Pack:

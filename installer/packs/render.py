@@ -17,7 +17,7 @@ from ..state.receipts import InstallKey
 from ..state.stored import checksum
 from .entry_commands import SH, as_one_command, dispatcher_call, shell_for, stub_call, with_pasted_variables
 from .marks import tagged
-from .parse import HookSpec, Pack
+from .model import HookSpec, Pack
 from .placeholders import fill, fill_shell, machine_values, names_in_text, shell_path
 from .secrets import chosen_secrets, refuse_secrets, secret_variables, shows_secret, uses_secret
 

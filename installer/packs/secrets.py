@@ -8,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from ...common.errors import Refusal
 from ...common.redact import is_secret, secrets_in
 from ...common.values import is_array, is_object
-from .parse import Pack
+from .model import Pack
 from .placeholders import fill, names_in_text
 
 _REFERENCE = r"\$[A-Z_][A-Z0-9_]*|\$\{\w+\}"

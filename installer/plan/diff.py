@@ -11,7 +11,7 @@ from ...common.machine import Machine
 from ...common.redact import MASK, is_secret, redact, secrets_in
 from ...common.text import BOM, decode, visible
 from ..editor.align import Edit, edits
-from .draft import Change
+from .change import Change
 
 CONTEXT = 3
 LONG_LINE = 2000  # of a minified file, where only the part around the change is shown

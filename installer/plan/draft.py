@@ -1,9 +1,8 @@
-"""Plans: what a command would change, as values. Nothing here writes."""
+"""A plan in the making."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
-from typing import Literal, NamedTuple
 
 from ...agents.locations import Source
 from ...common.errors import InvalidFile, Refusal
@@ -11,50 +10,8 @@ from ...common.files import names_in, read_if_present
 from ...common.machine import Machine
 from ...common.values import Object
 from ..editor import Document, open_document
-
-# "file" is anything of the user's. The rest is ours: a stub, a pack's file, and bookkeeping.
-Role = Literal["file", "stub", "copy", "receipt"]
-
-
-class Properties(NamedTuple):
-    """What a file has besides its content and mode."""
-
-    owner: int  # -1: whoever writes it
-    group: int
-    attributes: dict[str, bytes]  # the extended ones, and on Linux the ACL among them
-
-
-class Change(NamedTuple):
-    path: Path
-    before: bytes | None  # None: the file does not exist
-    after: bytes | None
-    mode_before: int | None
-    mode_after: int | None
-    role: Role
-    lock_suffix: str = ""  # see Agent.lock_suffix
-    properties: Properties | None = None  # for a deleted file that comes back; any other keeps its own
-
-
-class Plan(NamedTuple):
-    machine: Machine
-    action: str  # such as "install guard"
-    changes: tuple[Change, ...]  # in the order of writing
-    summary: str  # what is true once it is applied
-    notes: tuple[str, ...]  # to be read before deciding
-    obstacles: tuple[str, ...]  # why a hook will not run although it is written
-    next_steps: tuple[str, ...]
-    empty_folders: tuple[Path, ...]  # removed if nothing is left in them
-    basis: Mapping[Path, bytes | list[str] | None]  # the files and folders that it was planned on
-    again: Callable[[], "Plan"] | None  # None: it only shows drift
-    keep_backup: bool = False  # it removes or overwrites something of the user's, so its backup is never pruned
-
-    def diff(self) -> str:
-        """A unified diff of the real bytes, with secrets masked."""
-        if not self.changes:
-            return ""
-        from .diff import describe
-
-        return "".join(line + "\n" for change in self.changes for line in describe(change, self.machine))
+from .change import Change, Properties, Role, unwritable
+from .model import Plan
 
 
 class Draft:
@@ -185,19 +142,3 @@ class Draft:
 
 def _leaves_a_hard_link(change: Change) -> bool:
     return change.role == "file" and change.after is None and change.path.stat().st_nlink > 1
-
-
-def unwritable(path: Path) -> str:
-    """Why a file cannot be replaced or created, or nothing."""
-    existing = next(part for part in (path, *path.parents) if os.path.lexists(part))
-    if not existing.exists():
-        where = "is" if existing == path else f"lies under {existing},"
-        return f"{where} a link to {os.readlink(existing)}, which does not exist"
-    if existing != path and not existing.is_dir():
-        return f"lies under {existing}, which is not a folder"
-    written = (path, path.resolve().parent) if existing == path else (existing,)
-    for part in written:
-        # The mode is checked too, because root may write anywhere and a read-only file is meant to stay.
-        if not (os.access(part, os.W_OK) and part.stat().st_mode & 0o222):
-            return "is read-only" if part == path else f"lies in {part}, which is read-only"
-    return ""

@@ -10,7 +10,8 @@ from ...common.files import names_in, read_if_present
 from ...common.machine import Machine
 from ...common.state import MANIFEST, USUAL_NAME, backup_folder, backups_folder, home_of, state_holding
 from ...common.values import Object
-from ..plan.draft import Change, Plan, Properties
+from ..plan.change import Change, Properties
+from ..plan.model import Plan
 from . import stored
 
 KEPT_RUNS = 20

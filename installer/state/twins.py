@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ...common.errors import Refusal
 from ...common.folders import is_within
 from ...common.machine import Machine
-from ..plan.draft import Plan
+from ..plan.model import Plan
 from .backups import list_backups
 
 

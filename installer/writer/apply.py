@@ -9,7 +9,7 @@ from ...common.errors import Refusal, WriteFailed
 from ...common.files import open_lock_file, take_lock
 from ...common.machine import Machine, refuse_windows
 from ...common.state import debris_file, lock_file, make_state_folder
-from ..plan.draft import Plan
+from ..plan.model import Plan
 from ..state.twins import refuse_links_into_original
 
 LOCK_TIMEOUT = 60

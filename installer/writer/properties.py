@@ -4,7 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
-from ..plan.draft import Properties
+from ..plan.change import Properties
 
 ACL = "system.posix_acl_access"
 _OF_THE_CONTENT = ("security.ima", "security.evm")  # the kernel's own checksums

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from ...common.errors import InvalidFile
 from ...common.files import read_if_present
-from ..plan.draft import Change, Properties
+from ..plan.change import Change, Properties
 from .properties import can_read_attributes, follow_folder, give_properties
 
 TEMPORARY = ".hookwright-tmp"

@@ -9,7 +9,8 @@ from ...common.files import names_in, read_if_present
 from ...common.folders import make_private_folder
 from ...common.machine import Machine
 from ...common.state import backup_folder
-from ..plan.draft import Change, Plan, Properties
+from ..plan.change import Change, Properties
+from ..plan.model import Plan
 from ..state import backups
 from . import debris, replacement
 from .properties import follow_folder, read_properties

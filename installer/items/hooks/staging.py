@@ -16,9 +16,10 @@ from ...editor import open_document
 from ...inventory.files import consequence, flaws_of, own_sources, readable_tables
 from ...packs.entry_commands import case_in, with_case, without_comment_mark
 from ...packs.marks import is_tagged_by_comment, owner, record_of, tag_of
-from ...packs.parse import Pack
+from ...packs.model import Pack
 from ...packs.render import RenderedHook, Rendering
-from ...plan.draft import Draft, unwritable
+from ...plan.change import unwritable
+from ...plan.draft import Draft
 from ...state.receipts import Receipt, all_receipts, remember
 from .comparing import Drift, Overwritten, compare, is_replaced, merge
 from .table import HookTable

@@ -6,7 +6,8 @@ from ....common.errors import InvalidFile, Refusal
 from ....common.machine import Machine
 from ...editor import JsonDocument
 from ...items.hooks.table import HookTable
-from ...plan.draft import Draft, Plan
+from ...plan.draft import Draft
+from ...plan.model import Plan
 from ...state.backups import find_backup, list_backups
 from ...state.receipts import all_receipts
 from . import Collision, packs

@@ -7,7 +7,8 @@ from ....common.files import read_if_present
 from ....common.machine import Machine
 from ....common.state import MANIFEST, USUAL_NAME, backup_folder
 from ....common.values import Object
-from ...plan.draft import Draft, Role
+from ...plan.change import Role
+from ...plan.draft import Draft
 from ...state.backups import Backup
 from ...state.stored import checksum
 from ...state.twins import Origin
