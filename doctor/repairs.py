@@ -13,7 +13,7 @@ from ..installer.editor.json_document import made_strict
 from ..installer.items.hooks.staging import renew_mark
 from ..installer.items.primers import Instructions, remove_sections
 from ..installer.operations.install import Install
-from ..installer.packs.marks import tag_of
+from ..installer.packs.marks import mark_of
 from ..installer.plan.draft import Draft
 from ..installer.plan.model import Plan
 from ..installer.state.receipts import InstallKey
@@ -102,7 +102,7 @@ class RepairPlanner:
             _wrap(hook)
         for file, hooks in self._removals.items():
             file.table.remove(hook.entry for hook in hooks)
-            file.table.finish(in_use=any(tag_of(entry.command) for entry in file.table.entries()) or bool(file.packs))
+            file.table.finish(in_use=any(mark_of(entry.command) for entry in file.table.entries()) or bool(file.packs))
         for file, old, new in self._renamings:
             if old in (dig(file.document.value, *file.source.root) or ()):
                 file.table.rename_event(old, new)

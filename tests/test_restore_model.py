@@ -16,7 +16,7 @@ from hookwright.installer import (
     plan_uninstall,
 )
 from hookwright.installer.editor import JsonDocument
-from hookwright.installer.packs.marks import tag_of
+from hookwright.installer.packs.marks import mark_of
 from hookwright.installer.plan.draft import Draft
 from hookwright.installer.state.receipts import all_receipts
 from support import CLAUDE, CODEX, each_real_file, group
@@ -149,7 +149,7 @@ def test_after_a_generated_forced_restore_every_entry_fits_its_pack(home, seed):
     apply(plan_restore(rng.choice(list_backups()).id, force=True))
     receipts = {receipt.place.name: receipt for receipt in all_receipts(Draft(home.machine))}
     for agent, file in FILES.items():
-        wired = {tag_of(json.loads(handler)["command"]) for _, handler in positions(home / file)}
+        wired = {mark_of(json.loads(handler)["command"]) for _, handler in positions(home / file)}
         for name in sorted(wired - {None}):
             plan = plan_install(build_pack(receipts[name].pack), agents=[agent])
             assert {change.path for change in plan.changes}.isdisjoint(

@@ -13,7 +13,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from ...installer import Backup, Machine, list_backups, plan_restore
-from ...installer.state.twins import Origin
+from ...installer.state.twins import FormerHome
 from ..ui import output, plans
 
 
@@ -43,5 +43,5 @@ def run(args: Namespace) -> int:
 
 def _files(backup: Backup, machine: Machine) -> list[str]:
     """Those that restoring it here would change."""
-    origin = Origin(backup.home, backup.state)
+    origin = FormerHome(backup.home, backup.state)
     return [str(origin.twin(Path(path), machine)) for path in backup.paths]

@@ -15,7 +15,7 @@ from ...installer.items.files import is_edited
 from ...installer.items.hooks.comparing import Drift
 from ...installer.operations.install import Install
 from ...installer.packs.find import install_source, installed_pack, pack_as_installed
-from ...installer.packs.marks import tag_of
+from ...installer.packs.marks import mark_of
 from ...installer.plan.change import unwritable
 from ...installer.plan.draft import Draft
 from ...installer.state.receipts import Receipt
@@ -79,7 +79,7 @@ def _entry_drift(survey: Survey, receipt: Receipt, pack: Pack, found: Drift) -> 
         repair = _repair("put them back", receipt, Mending(pack, {agent}), certain) if writable else None
         yield Finding("missing-entry", "error", agent, path, 1, message, fix, repair, packs=(name,))
     # A second copy of an entry is reported as a duplicate, and one under an unknown event as that.
-    events = {entry.event for entry in table.entries() if tag_of(entry.command) == name}
+    events = {entry.event for entry in table.entries() if mark_of(entry.command) == name}
     moved = [
         entry for entry in found.surplus if table.agent.protocol.event_named(entry.event) and entry.event not in events
     ]

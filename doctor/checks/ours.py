@@ -16,7 +16,7 @@ from ...installer.inventory.moves import former_installs, moved_install
 from ...installer.inventory.programs import head_of, programs_of_stub
 from ...installer.items.files import remove_folder
 from ...installer.packs.find import install_source, installed_pack
-from ...installer.packs.marks import tags_in
+from ...installer.packs.marks import marks_in
 from ...installer.state.receipts import InstallKey, Receipt
 from ..findings import Finding
 from ..repairs import Repair
@@ -108,7 +108,7 @@ def _has_entry(survey: Survey, place: InstallKey, receipt: Receipt | None) -> bo
         return True
     sources = [source for _, source, _ in survey.unreadable]
     sources += [source for agent in receipt.agents for source in receipt.sources(agent)] if receipt else []
-    return any(place.name in tags_in(head_of(source.path, MAX_SIZE)) for source in sources)
+    return any(place.name in marks_in(head_of(source.path, MAX_SIZE)) for source in sources)
 
 
 def _uncalled(survey: Survey, place: InstallKey, receipt: Receipt | None) -> Finding:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from ...common.files import MAX_SIZE
 from ...installer.inventory.programs import head_of
-from ...installer.packs.marks import is_tagged_by_comment
+from ...installer.packs.marks import is_marked_by_comment
 from ...installer.packs.render import is_interpreter
 from ...installer.state.receipts import InstallKey
 from ..findings import Finding
@@ -19,7 +19,7 @@ _DANGER = "ends in a comment, so where an agent appends the payload, the shell r
 
 def old_entries(survey: Survey) -> Iterator[Finding]:
     for hook in survey.hooks:
-        if is_tagged_by_comment(hook.entry.command):
+        if is_marked_by_comment(hook.entry.command):
             repair = Repair("rewrite it in place", True, lambda planner, hook=hook: planner.renew(hook))
             message = f"this entry of {hook.pack} {_DANGER}"
             yield hook.finding("old-entry", "error", message, "hookwright doctor --fix -y", repair)
@@ -47,7 +47,7 @@ def _how_to_reach(place: InstallKey) -> str:
 
 def lost_payloads(survey: Survey) -> Iterator[Finding]:
     for hook in survey.all_hooks:
-        if hook.agent.launch.pastes_input and hook.entry.command and not is_tagged_by_comment(hook.entry.command):
+        if hook.agent.launch.pastes_input and hook.entry.command and not is_marked_by_comment(hook.entry.command):
             yield from _lost_payload(hook)
 
 

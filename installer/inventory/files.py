@@ -13,7 +13,7 @@ from ...agents.validation import table_flaws
 from ...common.errors import InvalidFile
 from ..editor import Document
 from ..items.hooks.table import HookTable
-from ..packs.marks import tag_of
+from ..packs.marks import mark_of
 from ..plan.draft import Draft
 from ..state.receipts import InstallKey
 
@@ -53,7 +53,7 @@ def entries_of(draft: Draft, place: InstallKey) -> Iterator[tuple[Agent, RawEntr
     for agent in agents.every():
         sources = [source for source in own_sources(draft, agent, place.scope) if os.path.exists(source.path)]
         for table in readable_tables(draft, agent, sources):
-            yield from ((agent, entry) for entry in table.entries() if tag_of(entry.command) == place.name)
+            yield from ((agent, entry) for entry in table.entries() if mark_of(entry.command) == place.name)
 
 
 def agents_holding(draft: Draft, place: InstallKey) -> list[str]:

@@ -19,7 +19,7 @@ from ..inventory.files import own_sources
 from ..inventory.moves import follow_move
 from ..items.files import remove_folder
 from ..items.hooks.table import HookTable
-from ..packs.marks import NAME, owner, tags_in
+from ..packs.marks import NAME, owner, marks_in
 from ..plan.draft import Draft
 from ..plan.model import Plan
 from ..state.receipts import InstallKey, Receipt, all_ledgers, all_receipts, save_receipt
@@ -154,7 +154,7 @@ class _Uninstall:
         if any(source.path == other.path for other in remembered):
             return True
         try:
-            return any(map(self.is_meant, tags_in(self.draft.read(source.path) or b"")))
+            return any(map(self.is_meant, marks_in(self.draft.read(source.path) or b"")))
         except InvalidFile:
             return False
 

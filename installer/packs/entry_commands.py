@@ -13,7 +13,7 @@ import shlex
 from ...agents.agent import Agent
 from ...common.machine import Machine
 from ...common.state import DISPATCHER_IN_SHELL
-from .marks import tag_of, tagged, untagged
+from .marks import mark_of, marked, unmarked
 from .placeholders import fill_shell
 
 SH = "/bin/sh"  # by its path, since an agent's settings may set any PATH
@@ -44,7 +44,7 @@ def case_in(command: str) -> str:
         return ""
     stub, dispatcher = r"run'?", r"in-project .* (?:project|local)/\S+"
     case = r"[a-z]+ \w+(?: [0-9a-f]+)?"  # the agent, the event and perhaps a fingerprint
-    call = re.search(rf"/(?:{stub}|{dispatcher}) ({case})'?\Z", untagged(command))
+    call = re.search(rf"/(?:{stub}|{dispatcher}) ({case})'?\Z", unmarked(command))
     return call[1] if call else ""
 
 
@@ -69,19 +69,19 @@ def shell_for(text: str, agent: Agent, scope: str, machine: Machine) -> str:
 
 def without_comment_mark(command: str, agent: Agent, scope: str, machine: Machine) -> str:
     """An entry of release 0.1 as an install would write it today. Edits by hand stay, and no receipt is needed."""
-    text, pack = untagged(command), tag_of(command) or ""
+    text, pack = unmarked(command), mark_of(command) or ""
     if text.startswith(_RUN_DISPATCHER) and case_in(text):
         text = dispatcher_call(agent, scope, pack, case_in(text))
     elif call := re.fullmatch(r"test ! -x (.+/run'?) \|\| \1 ([\w ]+)", text):
         text = stub_call(call[1], call[2])
     else:
         text = as_one_command(text, agent, scope, machine)
-    return tagged(text, pack)
+    return marked(text, pack)
 
 
 def as_authored(command: str) -> str:
     """An entry's command without our mark, and without the shell that we put around it."""
-    text = untagged(command)
+    text = unmarked(command)
     if text == command or not (text.startswith((f"{SH} -c '", "bash -c '")) and text.endswith("'")):
         return text
     try:

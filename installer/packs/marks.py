@@ -17,7 +17,7 @@ _MARK = rf"(?<![^ \t])HOOK_OWNER=hookwright:({NAME})[ \t]+"
 _COMMENT = rf" # hookwright:({NAME})\s*\Z"
 
 
-def tagged(command: str, pack: str) -> str:
+def marked(command: str, pack: str) -> str:
     return f"HOOK_OWNER=hookwright:{pack} {command}"
 
 
@@ -27,21 +27,21 @@ def _find_mark(command: str) -> re.Match[str] | None:
     return re.search(_COMMENT, command) or re.search(_MARK, command)
 
 
-def tag_of(command: str) -> str | None:
+def mark_of(command: str) -> str | None:
     mark = _find_mark(command)
     return mark[1] if mark else None
 
 
-def untagged(command: str) -> str:
+def unmarked(command: str) -> str:
     mark = _find_mark(command)
     return command[: mark.start()] + command[mark.end() :] if mark else command
 
 
-def is_tagged_by_comment(command: str) -> bool:
+def is_marked_by_comment(command: str) -> bool:
     return " # hookwright:" in command and re.search(_COMMENT, command) is not None
 
 
-def tags_in(data: bytes) -> set[str]:
+def marks_in(data: bytes) -> set[str]:
     """The packs that a file mentions, even if it cannot be parsed."""
     text = data.replace(b"\0", b"").decode(errors="replace")  # which also serves for UTF-16
     return set(re.findall(rf"(?:HOOK_OWNER=| # )hookwright:({NAME})", text))
@@ -49,7 +49,7 @@ def tags_in(data: bytes) -> set[str]:
 
 def owner(entry: RawEntry, source: Source, receipts: list[Receipt]) -> str | None:
     """The pack that an entry belongs to. One without a shell command is recognised by value."""
-    if name := tag_of(entry.command):
+    if name := mark_of(entry.command):
         return name
     for receipt in receipts:
         if receipt.untagged and record_of(entry, source) in receipt.untagged:

@@ -10,7 +10,7 @@ from ...agents.format import PACK_HANDLERS
 from ...common.text import suggest
 from ...common.values import KeyPath, Object, is_object
 from ...common.yamltext import LocatedYaml
-from .marks import NAME, untagged
+from .marks import NAME, unmarked
 from .model import Fallback, HookSpec, Pack, Var
 from .placeholders import BUILT_IN
 
@@ -149,7 +149,7 @@ def _check_fields(located: LocatedYaml, key_path: KeyPath, fields: Object) -> No
     if "command" in fields:
         command = _scalar(located, (*key_path, "command"), fields["command"]).strip()
         # A snippet may have been copied out of a settings file, with our tag still on it.
-        fields["command"] = untagged(command)
+        fields["command"] = unmarked(command)
         if "\u00a0" in command and not set("'\"") & set(command):
             problem = "`command` holds a no-break space, at which a shell does not split words"
             raise located.error((*key_path, "command"), problem, "replace it with a plain space")

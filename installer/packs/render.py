@@ -16,7 +16,7 @@ from ...common.values import Object, is_array, is_object
 from ..state.receipts import InstallKey
 from ..state.stored import checksum
 from .entry_commands import SH, as_one_command, dispatcher_call, shell_for, stub_call, with_pasted_variables
-from .marks import tagged
+from .marks import marked
 from .model import HookSpec, Pack
 from .placeholders import fill, fill_shell, machine_values, names_in_text, shell_path
 from .secrets import chosen_secrets, refuse_secrets, secret_variables, shows_secret, uses_secret
@@ -100,7 +100,7 @@ class Renderer:
             plain = fill_shell(fields["command"], values, {"project": agent.launch.project_expression})
             command = self._command(fields["command"], plain, agent, case, cases)
             self._check_for_project(hook, fields | {"command": ""})
-            fields = _filled(fields, values) | {"command": tagged(command, self.pack.name)}
+            fields = _filled(fields, values) | {"command": marked(command, self.pack.name)}
         else:
             self._check_for_project(hook, fields)
             fields, plain = _filled(fields, values | {"project": f"${{{agent.launch.project_variable}}}"}), ""

@@ -10,7 +10,7 @@ from ..plan.model import Plan
 from .backups import list_backups
 
 
-class Origin(NamedTuple):
+class FormerHome(NamedTuple):
     """The HOME and the state folder in which something was recorded. Either is empty if it is not known."""
 
     home: str
@@ -45,7 +45,7 @@ def in_this_home(path: str, written_in: str, machine: Machine) -> str:
     if written_in == str(machine.home) or (not written_in and is_within(path, str(machine.home))):
         return path
     homes = [written_in] if written_in else sorted({backup.home for backup in list_backups(machine)})
-    twins = (str(Origin(home, "").twin(Path(path), machine)) for home in homes)
+    twins = (str(FormerHome(home, "").twin(Path(path), machine)) for home in homes)
     return next((twin for twin in twins if twin != path), path)
 
 
@@ -56,6 +56,6 @@ def refuse_links_into_original(plan: Plan) -> None:
         if not change.path.is_relative_to(machine.home) or change.path.resolve().is_relative_to(machine.home.resolve()):
             continue
         for home in {backup.home for backup in list_backups(machine)}:
-            if Origin(home, "").holds(change.path, machine):
+            if FormerHome(home, "").holds(change.path, machine):
                 problem = f"{machine.show(change.path)} leads into {home}, of which this HOME is a copy"
                 raise Refusal(problem, "point the link at this HOME's own file")

@@ -12,7 +12,7 @@ from pathlib import Path
 from ...common.files import names_in, read_if_present
 from ...common.machine import Machine
 from ...common.state import debris_file, home_of, state_holding
-from ..state.twins import Origin
+from ..state.twins import FormerHome
 from .replacement import TEMPORARY, create, settle
 
 AGENT_LOCK_WAIT = 1.0  # after that we go on without it, as the agent does
@@ -67,12 +67,12 @@ def sweep(machine: Machine) -> bool:
     return True
 
 
-def _origin(names: list[str]) -> Origin:
+def _origin(names: list[str]) -> FormerHome:
     state = state_holding(names[0])
-    return Origin(next((name[1:] for name in names if name.startswith("~")), home_of(state)), state)
+    return FormerHome(next((name[1:] for name in names if name.startswith("~")), home_of(state)), state)
 
 
-def _ours(names: list[str], origin: Origin, machine: Machine) -> set[Path]:
+def _ours(names: list[str], origin: FormerHome, machine: Machine) -> set[Path]:
     """A list that was copied with its HOME may be that of a run which is still at work in the original."""
     paths = {Path(name) for name in names}
     if Path(origin.state).resolve() == machine.state.resolve():

@@ -15,7 +15,7 @@ from ....common.values import Object
 from ...editor import open_document
 from ...inventory.files import consequence, flaws_of, own_sources, readable_tables
 from ...packs.entry_commands import case_in, with_case, without_comment_mark
-from ...packs.marks import is_tagged_by_comment, owner, record_of, tag_of
+from ...packs.marks import is_marked_by_comment, owner, record_of, mark_of
 from ...packs.model import Pack
 from ...packs.render import RenderedHook, Rendering
 from ...plan.change import unwritable
@@ -79,7 +79,7 @@ class Wiring:
 
     def _merge(self, drift: Drift) -> None:
         entries = [*(entry for entry, _ in drift.edited), *drift.surplus]
-        self.overwritten += [Overwritten.of(drift.table, entry) for entry in entries if tag_of(entry.command)]
+        self.overwritten += [Overwritten.of(drift.table, entry) for entry in entries if mark_of(entry.command)]
         merge(drift)
 
     def _is_ours(self, entry: RawEntry, source: Source) -> bool:
@@ -128,13 +128,13 @@ class Wiring:
         agent, source, draft = table.agent, table.source, self.draft
         for hook in wanted:
             record = record_of(RawEntry(hook.event, (), hook.handler, {"matcher": hook.matcher}), source)
-            if not tag_of(hook.handler.get("command", "")) and record not in self.untagged:
+            if not mark_of(hook.handler.get("command", "")) and record not in self.untagged:
                 self.untagged.append(record)
         if table.changed:
             if problem := unwritable(source.path):
                 raise Refusal(f"{source.path} {problem}", _paste_hint(table, wanted))
             table.finish(in_use=bool(wanted) or any(owner(e, source, self.receipts) for e in table.entries()))
-        entries = [entry for entry in table.entries() if tag_of(entry.command) == self.pack.name]
+        entries = [entry for entry in table.entries() if mark_of(entry.command) == self.pack.name]
         if wanted:
             self._find_obstacles(table, entries)
         pending = any(agent.trust.unapproved(source, entry, draft.machine, draft.peek) for entry in entries)
@@ -167,7 +167,7 @@ class Wiring:
 
 def renew_mark(table: HookTable, entry: RawEntry) -> None:
     """Rewrites an entry of release 0.1 where it stands."""
-    if is_tagged_by_comment(entry.command):
+    if is_marked_by_comment(entry.command):
         command = without_comment_mark(entry.command, table.agent, table.source.scope, table.draft.machine)
         table.set_command(entry, command)
 

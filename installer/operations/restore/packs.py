@@ -25,7 +25,7 @@ def is_dispatcher(step: Step) -> bool:
     return step.path == dispatcher_file(step.run.machine.state)
 
 
-def marks_in(data: bytes | None) -> Counter[str]:
+def mention_counts(data: bytes | None) -> Counter[str]:
     """How often each pack is named. Without its NULs, UTF-16 reads as ASCII."""
     return Counter(mentions((data or b"").replace(b"\0", b"").decode("latin-1")))
 
@@ -70,8 +70,8 @@ def changed_receipts(draft: Draft, later: list[Run]) -> list[Step]:
 
 def check_no_strays(before: bytes | None, after: bytes | None, result: bytes | None, packs: set[str]) -> None:
     """An entry that was copied or moved since would outlive the stub that it was written for."""
-    old, middle = marks_in(before), marks_in(after)
-    for name in marks_in(result) - old:
+    old, middle = mention_counts(before), mention_counts(after)
+    for name in mention_counts(result) - old:
         if name in packs or old[name] != middle[name]:
             line = (result or b"").replace(b"\0", b"").rpartition(f"hookwright:{name}".encode())[0].count(b"\n") + 1
             raise Collision(f"an entry of {name}", line=line)

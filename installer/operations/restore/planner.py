@@ -66,7 +66,7 @@ class _Restore:
         """Entries that go back whole need their packs as they were then, wherever later runs have changed those."""
         paths = {step.path for step in self.run.steps}
         files = [step for step in self.run.steps if step.role == "file"]
-        marks = {step.path: packs.marks_in(step.before()) for step in files}
+        marks = {step.path: packs.mention_counts(step.before()) for step in files}
         receipts = {
             receipt.path
             for receipt in self.changed_receipts
@@ -140,9 +140,9 @@ class _Restore:
 
     def _removed_marks(self, step: Step, before: bytes | None, now: bytes | None) -> dict[str, int]:
         try:
-            return packs.marks_in(before) - packs.marks_in(step.after())
+            return packs.mention_counts(before) - packs.mention_counts(step.after())
         except LookupError:
-            return packs.marks_in(before) - packs.marks_in(now)
+            return packs.mention_counts(before) - packs.mention_counts(now)
 
     def _merge(self, path: Path, before: bytes | None, after: bytes | None) -> bytes | None:
         if path.suffix != ".json":

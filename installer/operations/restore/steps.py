@@ -11,7 +11,7 @@ from ...plan.change import Role
 from ...plan.draft import Draft
 from ...state.backups import Backup
 from ...state.stored import checksum
-from ...state.twins import Origin
+from ...state.twins import FormerHome
 
 _DOCTORS_BITS = 0o133  # the executable bits, and writing by others
 
@@ -20,7 +20,7 @@ class Run:
     def __init__(self, backup: Backup, backups: list[Backup], machine: Machine) -> None:
         self.backup, self.backups, self.machine = backup, backups, machine
         self.folder = backup_folder(machine.state, backup.id)
-        self.origin = Origin(backup.home or self._likely_home(), backup.state)
+        self.origin = FormerHome(backup.home or self._likely_home(), backup.state)
         self.steps = [Step(self, record) for record in backup.files]
 
     def _likely_home(self) -> str:
