@@ -55,3 +55,17 @@ def take_lock(descriptor: int, patience: float) -> bool:
 
 def open_lock_file(path: str | os.PathLike[str]) -> BinaryIO:
     return open(os.open(path, os.O_RDWR | os.O_CREAT | os.O_NOFOLLOW | os.O_NONBLOCK, 0o600), "rb")
+
+
+def head_of(path: str | os.PathLike[str], size: int = MAX_SIZE) -> bytes:
+    """As much as can be read, and never an error."""
+    try:
+        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
+            return file.read(size) or b""
+    except OSError:
+        return b""
+
+
+def searchable(data: bytes) -> str:
+    """Text to look for ASCII in, whatever the file's encoding and state. Without its NULs, UTF-16 reads as ASCII."""
+    return data.replace(b"\0", b"").decode(errors="replace")

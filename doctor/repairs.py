@@ -4,76 +4,92 @@ from __future__ import annotations
 
 from collections.abc import Callable, Set
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from ..common.text import count
 from ..common.values import dig
-from ..installer import Pack
 from ..installer.editor.json_document import made_strict
-from ..installer.items.hooks.staging import renew_mark
-from ..installer.items.primers import Instructions, remove_sections
-from ..installer.operations.install import Install
-from ..installer.packs.marks import mark_of
-from ..installer.plan.draft import Draft
+from ..installer.inventory import Inventory
+from ..installer.inventory.files import SettingsFile
+from ..installer.inventory.hooks import FoundHook, packs_of
+from ..installer.items.files import remove_folder
+from ..installer.items.hooks.table import HookTable
+from ..installer.items.primers import remove_sections
+from ..installer.operations.install import Request, stage_install, stage_wanted
+from ..installer.operations.wanted import as_installed
+from ..installer.packs.entry_commands import without_comment_mark
+from ..installer.packs.instructions import Instructions
+from ..installer.packs.model import Pack
 from ..installer.plan.model import Plan
-from ..installer.state.receipts import InstallKey
-
-if TYPE_CHECKING:
-    from .survey import Hook, Loaded
+from ..installer.state.receipts import InstallKey, Receipt, remove_receipt
 
 
 class Mending(NamedTuple):
     """What to put back of an installed pack."""
 
     pack: Pack
-    agents: Set[str]
+    agents: Set[str] = frozenset()
     undo_edits: bool = False  # in those agents' entries
     overwrite: Set[str] = frozenset()  # the edited files of the pack that may go
 
 
 class Repair:
-    def __init__(self, label: str, certain: bool, stage: Callable[[RepairPlanner], object]) -> None:
+    def __init__(self, label: str, stage: Callable[[RepairPlanner], object], *, certain: bool = False) -> None:
         self.label = label
-        self.certain = certain  # `doctor --fix -y` applies it; any other has to be ticked
         self.stage = stage
+        self.certain = certain  # `doctor --fix -y` applies it; any other has to be ticked
+
+
+def removal(hook: FoundHook, *, certain: bool = False) -> Repair:
+    """In a file that travels it is never certain, since the hook may work elsewhere."""
+    certain = certain and hook.file.is_users and not hook.file.is_shared
+    return Repair("remove the entry", lambda planner: planner.remove(hook), certain=certain)
 
 
 class RepairPlanner:
-    def __init__(self, draft: Draft) -> None:
-        self.draft = draft
-        self._removals: dict[Loaded, list[Hook]] = {}
-        self._wrappings: list[Hook] = []
-        self._renamings: list[tuple[Loaded, str, str]] = []
+    def __init__(self, inventory: Inventory) -> None:
+        self.inventory = inventory
+        self.draft = inventory.draft
+        self._tables: dict[SettingsFile, HookTable] = {}
+        self._removals: dict[SettingsFile, list[FoundHook]] = {}
+        self._wrappings: list[FoundHook] = []
+        self._renamings: list[tuple[SettingsFile, str, str]] = []
         self._mendings: dict[tuple[InstallKey, bool], Mending] = {}
         self._installs: dict[InstallKey, Pack] = {}
         self._strict: set[Path] = set()
         self._modes: dict[Path, int] = {}
 
-    def remove(self, hook: Hook) -> None:
+    def remove(self, hook: FoundHook) -> None:
         self._removals.setdefault(hook.file, []).append(hook)
         self.draft.keep_backup = True
 
-    def wrap(self, hook: Hook) -> None:
+    def wrap(self, hook: FoundHook) -> None:
         self._wrappings.append(hook)
 
-    def rename(self, file: Loaded, old: str, new: str) -> None:
+    def rename(self, file: SettingsFile, old: str, new: str) -> None:
         self._renamings.append((file, old, new))
 
-    def renew(self, hook: Hook) -> None:
-        renew_mark(hook.file.table, hook.entry)
+    def renew(self, hook: FoundHook) -> None:
+        """Rewrites an entry of release 0.1 where it stands."""
+        command = without_comment_mark(hook.entry.command, hook.agent, hook.source.scope, self.draft.machine)
+        self._table(hook.file).set_command(hook.entry, command)
 
-    def replace_word(self, hook: Hook, old: str, new: str) -> None:
-        hook.file.table.set_command(hook.entry, hook.entry.command.replace(old, new))
+    def replace_word(self, hook: FoundHook, old: str, new: str) -> None:
+        self._table(hook.file).set_command(hook.entry, hook.entry.command.replace(old, new))
 
-    def mend(self, place: InstallKey, mending: Mending) -> None:
-        earlier = self._mendings.get((place, mending.undo_edits), mending)
-        joined = mending._replace(
+    def mend(self, key: InstallKey, mending: Mending) -> None:
+        earlier = self._mendings.get((key, mending.undo_edits), mending)
+        self._mendings[key, mending.undo_edits] = mending._replace(
             agents=earlier.agents | mending.agents, overwrite=earlier.overwrite | mending.overwrite
         )
-        self._mendings[place, mending.undo_edits] = joined
 
-    def install(self, place: InstallKey, pack: Pack) -> None:
-        self._installs[place] = pack
+    def install(self, key: InstallKey, pack: Pack) -> None:
+        self._installs[key] = pack
+
+    def forget(self, key: InstallKey, receipt: Receipt | None) -> None:
+        """Removes what is left of an install that no entry uses."""
+        remove_folder(self.draft, key, receipt)
+        remove_receipt(self.draft, key)
 
     def set_primer(self, path: Path, name: str, body: str) -> None:
         if body:
@@ -81,8 +97,8 @@ class RepairPlanner:
         else:
             remove_sections(self.draft, path, [name])
 
-    def make_strict(self, file: Loaded) -> None:
-        file.table.edit()
+    def make_strict(self, file: SettingsFile) -> None:
+        self._table(file).edit()
         self._strict.add(file.document.path)
         self.draft.keep_backup = True  # for its comments
 
@@ -98,14 +114,7 @@ class RepairPlanner:
         draft = self.draft
         for repair in repairs:
             repair.stage(self)
-        for hook in self._wrappings:
-            _wrap(hook)
-        for file, hooks in self._removals.items():
-            file.table.remove(hook.entry for hook in hooks)
-            file.table.finish(in_use=any(mark_of(entry.command) for entry in file.table.entries()) or bool(file.packs))
-        for file, old, new in self._renamings:
-            if old in (dig(file.document.value, *file.source.root) or ()):
-                file.table.rename_event(old, new)
+        self._stage_entries()
         self._stage_packs()
         for path in self._strict:
             draft.write(path, made_strict(path, draft.rendered(path) or b""))
@@ -115,20 +124,27 @@ class RepairPlanner:
         draft.summary = f"Mended {count(len(repairs), 'finding')}." if repairs else "Nothing to mend."
         return draft.plan("doctor --fix", again)
 
+    def _table(self, file: SettingsFile) -> HookTable:
+        if file not in self._tables:
+            self._tables[file] = HookTable(self.draft, file.agent, file.source)
+        return self._tables[file]
+
+    def _stage_entries(self) -> None:
+        for hook in self._wrappings:
+            self._table(hook.file).wrap(hook.entry)
+        for file, hooks in self._removals.items():
+            self._table(file).remove(hook.entry for hook in hooks)
+            self._table(file).finish(in_use=bool(packs_of(self.inventory.hooks_in(file))))
+        for file, old, new in self._renamings:
+            if old in (dig(file.document.value, *file.source.root) or ()):
+                self._table(file).rename_event(old, new)
+
     def _stage_packs(self) -> None:
-        for (place, undo_edits), mending in self._mendings.items():
-            install = Install(self.draft, mending.pack, place.scope, find_programs=False, keep_edits=not undo_edits)
-            install.mend(sorted(mending.agents), mending.overwrite)
+        for (key, undo_edits), mending in self._mendings.items():
+            inventory = Inventory(self.draft)  # with all that has been mended so far
+            wanted = as_installed(mending.pack, key, sorted(mending.agents), inventory)
+            stage_wanted(wanted._replace(keep_edits=not undo_edits, overwrite=mending.overwrite), inventory)
             if undo_edits:
                 self.draft.keep_backup = True
-        for place, pack in self._installs.items():
-            Install(self.draft, pack, place.scope, keep_edits=True).stage()
-
-
-def _wrap(hook: Hook) -> None:
-    """In the same place, so that no other group's index changes."""
-    table, entry = hook.file.table, hook.entry
-    items = dig(table.edit().value, *entry.key_path[:-1])
-    matcher = entry.handler.pop("matcher", None)
-    entry.handler.setdefault("type", "command")
-    items[entry.key_path[-1]] = table.item(matcher, entry.handler)
+        for key, pack in self._installs.items():
+            stage_install(self.draft, pack, key, Request(keep_edits=True))

@@ -6,12 +6,14 @@ Planning changes nothing, and `apply` writes a plan. Nothing here prints, prompt
 from ..common.errors import HookwrightError, InvalidFile, Refusal, WriteFailed
 from ..common.machine import Machine
 from .operations.install import plan_install, plan_refresh
+from .operations.load import load_pack
+from .operations.restore.planner import plan_restore
 from .operations.uninstall import plan_uninstall
-from .packs.find import build_pack, load_pack
+from .packs.find import build_pack
 from .packs.model import Pack
 from .plan.change import Change
 from .plan.model import Plan
-from .state.backups import Backup, list_backups, plan_restore
+from .state.backups import Backup, list_backups
 from .writer.apply import Declined, Result, apply
 
 __all__ = [

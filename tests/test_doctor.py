@@ -8,8 +8,8 @@ import pytest
 from hookwright import doctor
 from hookwright.agents.format import RawEntry
 from hookwright.agents.known.codex import trust_hash
-from hookwright.doctor.survey import Survey
 from hookwright.installer import apply
+from hookwright.installer.inventory import take_inventory
 from support import CLAUDE, CODEX, PACKS, ROOT, SHARED, group, needs_shared
 from terminal import Terminal
 
@@ -174,8 +174,8 @@ def furnish(home, sample):
         ),
     )
     home.cwd = home.write("project/.git/HEAD", "").parent.parent
-    survey = Survey(home.machine)
-    for target in (target for hook in survey.hooks for target in hook.targets if target.is_known):
+    inventory = take_inventory(home.machine)
+    for target in (target for hook in inventory.hooks for target in hook.invocation.targets if target.is_known):
         path = target.path or home / "bin" / target.word.text
         if path.is_relative_to(home.path) and not path.exists():
             home.script(path)

@@ -62,7 +62,7 @@ def assert_packs_match_their_receipts(home):
     for receipt in receipts:
         plan = plan_install(build_pack(receipt.pack), agents=list(receipt.agents))
         assert [change.path for change in plan.changes if change.role != "receipt"] == []
-    for name in set("abc") - {receipt.place.name for receipt in receipts}:
+    for name in set("abc") - {receipt.key.name for receipt in receipts}:
         assert not any(f"hookwright:{name}" in str(read(home / file)) for file in FILES.values())
 
 
@@ -71,7 +71,7 @@ def act(rng, home):
     name, backups = rng.choice("abc"), list_backups()
     choice = rng.random()
     if choice < 0.45 or not backups:
-        installed = [r.agents for r in all_receipts(Draft(home.machine)) if r.place.name == name]
+        installed = [r.agents for r in all_receipts(Draft(home.machine)) if r.key.name == name]
         agents = {*rng.sample(list(FILES), rng.randint(1, 2)), *(agent for each in installed for agent in each)}
         apply(plan_install(pack(rng, name), agents=sorted(agents)))
     elif choice < 0.6:
@@ -147,7 +147,7 @@ def test_after_a_generated_forced_restore_every_entry_fits_its_pack(home, seed):
     for _ in range(rng.randint(3, 7)):
         act(rng, home)
     apply(plan_restore(rng.choice(list_backups()).id, force=True))
-    receipts = {receipt.place.name: receipt for receipt in all_receipts(Draft(home.machine))}
+    receipts = {receipt.key.name: receipt for receipt in all_receipts(Draft(home.machine))}
     for agent, file in FILES.items():
         wired = {mark_of(json.loads(handler)["command"]) for _, handler in positions(home / file)}
         for name in sorted(wired - {None}):

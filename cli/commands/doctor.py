@@ -107,7 +107,7 @@ def _show(findings: list[Finding], machine: Machine) -> None:
 
 
 def _show_activity(machine: Machine) -> None:
-    guards = [receipt for receipt in all_receipts(Draft(machine)) if receipt.place.name == "guard"]
+    guards = [receipt for receipt in all_receipts(Draft(machine)) if receipt.key.name == "guard"]
     names = list(dict.fromkeys(name for receipt in guards for name in receipt.agents))
     seen = Journal(machine.state).last_seen(names)
     for name in names:

@@ -14,7 +14,7 @@ from ... import agents
 from ...common.machine import Machine
 from ...common.text import one_line
 from ...doctor.listing import Listed, hooks_in, unreadable_in
-from ...doctor.survey import Survey
+from ...installer.inventory import take_inventory
 from ...installer.packs.entry_commands import as_authored, case_in
 from ..ui import output
 
@@ -25,8 +25,8 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     machine = Machine.detect()
-    survey = Survey(machine)
-    hooks, unreadable = hooks_in(survey), unreadable_in(survey)
+    inventory = take_inventory(machine)
+    hooks, unreadable = hooks_in(inventory), unreadable_in(inventory)
     if args.json:
         output.json(
             {

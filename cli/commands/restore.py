@@ -43,5 +43,5 @@ def run(args: Namespace) -> int:
 
 def _files(backup: Backup, machine: Machine) -> list[str]:
     """Those that restoring it here would change."""
-    origin = FormerHome(backup.home, backup.state)
-    return [str(origin.twin(Path(path), machine)) for path in backup.paths]
+    former = FormerHome(backup.home, backup.state)
+    return [str(former.twin(Path(path), machine)) for path in backup.paths]

@@ -1,4 +1,4 @@
-"""The checks. Each looks at the survey and yields findings; none depends on another's result."""
+"""The checks. Each looks at the inventory and yields findings; none depends on another's result."""
 
 from . import commands, drift, entries, files, ours, payloads, primers, scripts, state
 
@@ -7,7 +7,7 @@ CHECKS = (
     files.flaws,
     files.duplicate_keys,
     files.unknown_events,
-    files.switches,
+    files.blockers,
     files.open_to_others,
     entries.approvals,
     entries.bad_matchers,

@@ -1,4 +1,4 @@
-"""Checks of each install against its receipt."""
+"""Checks of each install against its receipt: the drift that `install` would find, put into words."""
 
 from __future__ import annotations
 
@@ -7,124 +7,147 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from ... import agents
 from ...common.errors import HookwrightError, InvalidFile
-from ...common.state import STUB, dispatcher_file
+from ...common.state import STUB
 from ...common.text import listing
-from ...installer import Pack
-from ...installer.items.files import is_edited
-from ...installer.items.hooks.comparing import Drift
-from ...installer.operations.install import Install
+from ...installer.inventory import Inventory
+from ...installer.items import files, hooks
+from ...installer.items.hooks.comparing import FileDrift
+from ...installer.items.kind import Wanted
+from ...installer.operations.wanted import as_installed
 from ...installer.packs.find import install_source, installed_pack, pack_as_installed
 from ...installer.packs.marks import mark_of
-from ...installer.plan.change import unwritable
-from ...installer.plan.draft import Draft
-from ...installer.state.receipts import Receipt
-from ..findings import Finding
+from ...installer.state.receipts import InstallKey, Receipt, project_key
+from ..findings import Finding, about_hook, about_pack
 from ..repairs import Mending, Repair
-from ..sharing import is_shared
-from ..survey import Survey
 
 
-def drift(survey: Survey) -> Iterator[Finding]:
-    """Plans each install again on a scratch draft, and reports what that would change."""
-    for receipt in survey.receipts_here:
-        place = receipt.place
-        try:
-            pack = installed_pack(receipt, survey.machine)
-            if pack.data != receipt.pack:
-                yield _newer_version(survey, receipt, pack)
-                pack = pack_as_installed(receipt, survey.machine)
-        except HookwrightError as error:
-            message = f"{place.name} is incomplete, so its hooks do nothing: {getattr(error, 'problem', error.message)}"
-            path, fix = place.stub(survey.machine), place.install_command(install_source(place.name))
-            yield Finding("orphaned-script", "error", None, path, 1, message, fix, packs=(place.name,))
-            continue
-        scratch = Draft(survey.machine)
-        for agent in receipt.agents:
-            install = Install(scratch, pack, place.scope, find_programs=False)
-            with suppress(HookwrightError):  # another check says why a file cannot be read
-                install.mend([agent], overwrite=receipt.files)
-            wired = {source.path for source in receipt.sources(agent)}
-            for found in install.wiring.drift:
-                if found.table.source.path in wired:
-                    yield from _entry_drift(survey, receipt, pack, found)
-        if receipt.agents:
-            yield from _script_drift(survey, receipt, pack, scratch)
+def drift(inventory: Inventory) -> Iterator[Finding]:
+    in_view = ("", project_key("project", inventory.machine))
+    for receipt in inventory.receipts:
+        if receipt.key.project in in_view:
+            yield from _drift_of(receipt, inventory)
 
 
-def _newer_version(survey: Survey, receipt: Receipt, pack: Pack) -> Finding:
-    place = receipt.place
-    message = f"this hookwright has another version of {pack.name} than the one that is installed"
-    path = place.stub(survey.machine)
-    return Finding("outdated-stub", "warning", None, path, 1, message, place.install_command(), packs=(pack.name,))
+def _drift_of(receipt: Receipt, inventory: Inventory) -> Iterator[Finding]:
+    key, stub = receipt.key, receipt.key.stub(inventory.machine)
+    try:
+        pack = installed_pack(receipt, inventory.machine)
+        if pack.data != receipt.pack:
+            message = f"this hookwright has another version of {key.name} than the one that is installed"
+            yield about_pack(key.name, stub, "outdated-stub", "warning", message, key.install_command())
+            pack = pack_as_installed(receipt, inventory.machine)
+    except HookwrightError as error:
+        message = f"{key.name} is incomplete, so its hooks do nothing: {getattr(error, 'problem', error.message)}"
+        fix = key.install_command(install_source(key.name))
+        yield about_pack(key.name, stub, "orphaned-script", "error", message, fix)
+        return
+    if not receipt.agents:
+        return
+    try:
+        wanted = as_installed(pack, key, [name for name in receipt.agents if name in agents.NAMES], inventory)
+    except HookwrightError:  # today's rules refuse what it holds, so there is nothing to compare it with
+        if stub.exists() and not os.access(stub, os.X_OK):
+            yield from _dead_entries(key, stub, inventory, repair=None)
+        return
+    yield from _entry_drift(wanted, inventory)
+    with suppress(InvalidFile):
+        yield from _script_drift(wanted, inventory)
 
 
-def _repair(label: str, receipt: Receipt, mending: Mending, certain: bool) -> Repair:
-    certain = certain and receipt.place.scope == "user"
-    return Repair(label, certain, lambda planner: planner.mend(receipt.place, mending))
+def _repair(label: str, key: InstallKey, mending: Mending, *, certain: bool) -> Repair:
+    return Repair(label, lambda planner: planner.mend(key, mending), certain=certain and key.scope == "user")
 
 
-def _entry_drift(survey: Survey, receipt: Receipt, pack: Pack, found: Drift) -> Iterator[Finding]:
-    table, name = found.table, pack.name
-    agent, path, fix = table.agent.name, table.source.path, receipt.place.install_command()
-    if receipt.place.scope == "project" and not pack.ready:
-        fix += f"; if the project has a newer version, install path/to/{name} instead"
-    writable = not unwritable(path)
+def _entry_drift(wanted: Wanted, inventory: Inventory) -> Iterator[Finding]:
+    for profile in hooks.compare(wanted, inventory):
+        wired = {source.path for source in wanted.before.sources(profile.agent.name)}
+        for found in profile.files:
+            if found.file.source.path in wired:
+                yield from _missing_entries(found, wanted)
+                yield from _edited_entries(found, wanted)
+
+
+def _missing_entries(found: FileDrift, wanted: Wanted) -> Iterator[Finding]:
+    file, name = found.file, wanted.pack.name
     # One under a miscased event is not missing: mending the event brings it back.
-    miscased = {table.agent.protocol.recased(entry.event) for entry in found.surplus}
-    if missing := [hook.event for hook in found.missing if hook.event not in miscased]:
-        message = f"the entries of {name} for {listing(dict.fromkeys(missing))} are gone, so it never fires there"
-        # From settings that travel, another machine may have removed them on purpose.
-        certain = not is_shared(path, survey.machine)
-        repair = _repair("put them back", receipt, Mending(pack, {agent}), certain) if writable else None
-        yield Finding("missing-entry", "error", agent, path, 1, message, fix, repair, packs=(name,))
+    miscased = {file.agent.protocol.recased(hook.entry.event) for hook in found.surplus}
+    events = dict.fromkeys(hook.event for hook in found.missing if hook.event not in miscased)
+    if not events:
+        return
+    # From settings that travel, another machine may have removed them on purpose.
+    repair = _repair("put them back", wanted.key, Mending(wanted.pack, {file.agent.name}), certain=not file.is_shared)
+    yield Finding(
+        "missing-entry",
+        "error",
+        f"the entries of {name} for {listing(events)} are gone, so it never fires there",
+        _how_to_install(wanted),
+        agent=file.agent.name,
+        file=file.source.path,
+        line=1,
+        repair=repair if file.is_editable else None,
+        packs=(name,),
+    )
+
+
+def _edited_entries(found: FileDrift, wanted: Wanted) -> Iterator[Finding]:
+    file, name = found.file, wanted.pack.name
     # A second copy of an entry is reported as a duplicate, and one under an unknown event as that.
-    events = {entry.event for entry in table.entries() if mark_of(entry.command) == name}
-    moved = [
-        entry for entry in found.surplus if table.agent.protocol.event_named(entry.event) and entry.event not in events
-    ]
-    for entry in (*(entry for entry, _ in found.edited), *moved):
-        message = f"this entry is not as an install of {name} writes it"
-        repair = _repair("undo the edit", receipt, Mending(pack, {agent}, undo_edits=True), False) if writable else None
-        line = table.document.line(entry.key_path)
-        yield Finding("edited-entry", "warning", agent, path, line, message, fix, repair, entry.event, (name,))
+    events = {hook.event for hook in found.wanted if mark_of(hook.handler.get("command", ""))}
+    strays = [hook for hook in found.surplus if hook.entry.event not in events]
+    moved = [hook for hook in strays if file.agent.protocol.event_named(hook.entry.event)]
+    mending = Mending(wanted.pack, {file.agent.name}, undo_edits=True)
+    for hook in [old for old, _ in found.edited] + moved:
+        yield Finding(
+            "edited-entry",
+            "warning",
+            f"this entry is not as an install of {name} writes it",
+            _how_to_install(wanted),
+            agent=file.agent.name,
+            file=file.source.path,
+            line=file.document.line(hook.entry.key_path),
+            repair=_repair("undo the edit", wanted.key, mending, certain=False) if file.is_editable else None,
+            event=hook.entry.event,
+            packs=(name,),
+        )
 
 
-def _script_drift(survey: Survey, receipt: Receipt, pack: Pack, scratch: Draft) -> Iterator[Finding]:
-    place, machine = receipt.place, survey.machine
-    scripts = {name: place.folder(machine) / name for name in (STUB, *pack.files)}
-    if place.scope != "user":
-        scripts[""] = dispatcher_file(machine.state)
-    for name, path in scripts.items():
-        try:
-            wanted, present = scratch.read(path), survey.draft.read(path)
-        except InvalidFile:
-            continue
-        if wanted is None:
-            continue
-        edited = is_edited(survey.draft, receipt, name)
-        mending = Mending(pack, set(), overwrite={name} if edited else set())
-        repair = _repair("write it anew", receipt, mending, certain=not edited)
-        if present is None or (name == STUB and not os.access(path, os.X_OK)):
-            yield from _dead_entries(survey, receipt, path, repair)
-        elif edited or wanted != present:
-            # Where the two agree, the edited copy is all that we have of it.
-            yield _outdated_script(receipt, path, edited, repair if wanted != present else None)
+def _how_to_install(wanted: Wanted) -> str:
+    fix = wanted.key.install_command()
+    if wanted.key.scope == "project" and not wanted.pack.ready:
+        fix += f"; if the project has a newer version, install path/to/{wanted.pack.name} instead"
+    return fix
 
 
-def _dead_entries(survey: Survey, receipt: Receipt, path: Path, repair: Repair) -> Iterator[Finding]:
-    place = receipt.place
-    message = f"{survey.machine.show(path)} is {'not executable' if path.exists() else 'gone'}, so the hook never runs"
-    for hook in survey.hooks:
-        if (hook.pack, hook.source.scope) == (place.name, place.scope):
-            yield hook.finding("orphaned-entry", "error", message, place.install_command())._replace(repair=repair)
+def _script_drift(wanted: Wanted, inventory: Inventory) -> Iterator[Finding]:
+    found = files.compare(wanted, inventory)
+    copies = sorted(found.copies, key=lambda copy: copy.name != STUB)
+    if found.dispatcher:
+        copies.append(found.dispatcher)
+    for copy in copies:
+        mending = Mending(wanted.pack, overwrite={copy.name} if copy.edited else set())
+        repair = _repair("write it anew", wanted.key, mending, certain=not copy.edited)
+        if copy.present is None or (copy.name == STUB and not os.access(copy.path, os.X_OK)):
+            yield from _dead_entries(wanted.key, copy.path, inventory, repair)
+        elif copy.differs:
+            yield _outdated_script(wanted.key, copy, repair)
+        elif copy.edited:  # and the edited copy is all that we have of it
+            yield _outdated_script(wanted.key, copy, repair=None)
 
 
-def _outdated_script(receipt: Receipt, path: Path, edited: bool, repair: Repair | None) -> Finding:
-    place = receipt.place
-    how = "has been edited" if edited else "was written by another version of hookwright, or in another HOME"
-    fix = place.install_command()
-    if edited and path.name != STUB:
-        fix = f"to undo the edit, move it away and run {place.install_command(install_source(place.name))}"
-    message = f"this script of {place.name} {how}"
-    return Finding("outdated-stub", "warning", None, path, 1, message, fix, repair, packs=(place.name,))
+def _dead_entries(key: InstallKey, path: Path, inventory: Inventory, repair: Repair | None) -> Iterator[Finding]:
+    state = "not executable" if path.exists() else "gone"
+    message = f"{inventory.machine.show(path)} is {state}, so the hook never runs"
+    for hook in inventory.hooks:
+        if (hook.pack, hook.source.scope) == (key.name, key.scope):
+            # The repair writes our own file, so it holds even where the hook's cannot be edited.
+            yield about_hook(hook, "orphaned-entry", "error", message, key.install_command())._replace(repair=repair)
+
+
+def _outdated_script(key: InstallKey, copy: files.Copy, repair: Repair | None) -> Finding:
+    how = "has been edited" if copy.edited else "was written by another version of hookwright, or in another HOME"
+    fix = key.install_command()
+    if copy.edited and copy.path.name != STUB:
+        fix = f"to undo the edit, move it away and run {key.install_command(install_source(key.name))}"
+    return about_pack(key.name, copy.path, "outdated-stub", "warning", f"this script of {key.name} {how}", fix, repair)

@@ -4,49 +4,42 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...installer.items.primers import StalePrimer, stale_primers, with_primers
+from ...installer.inventory import Inventory
+from ...installer.items.primers import StalePrimer, instructions_with_primers, stale_primers
+from ...installer.packs.instructions import Instructions
 from ...installer.plan.change import unwritable
-from ..findings import Finding
+from ..findings import Finding, about_pack
 from ..repairs import Repair
-from ..survey import Survey
 
 
-def orphaned_primers(survey: Survey) -> Iterator[Finding]:
-    if survey.state_error:
+def orphaned_primers(inventory: Inventory) -> Iterator[Finding]:
+    if inventory.state_error:
         return
-    installed = {receipt.place.name for receipt in survey.receipts} | {hook.pack for hook in survey.hooks}
-    for file in with_primers(survey.draft):
+    installed = {receipt.key.name for receipt in inventory.receipts} | {hook.pack for hook in inventory.hooks}
+    for file in instructions_with_primers(inventory.draft):
         for name in sorted(file.markers.keys() - installed):
-            repair = Repair("remove the section", False, lambda m, p=file.path, n=name: m.set_primer(p, n, ""))
-            yield Finding(
-                code="orphaned-primer",
-                level="warning",
-                agent=None,
-                file=file.path,
-                line=file.markers[name][0][1],
-                message=f"this primer tells agents about {name}, which is not installed",
-                fix=f"hookwright uninstall {name} --primers",
-                repair=repair if file.is_paired(name) and not unwritable(file.path) else None,
-                packs=(name,),
-            )
+            yield _orphaned(file, name)
 
 
-def outdated_primers(survey: Survey) -> Iterator[Finding]:
-    if not survey.state_error:
-        yield from map(_outdated, stale_primers(survey.draft))
+def _orphaned(file: Instructions, name: str) -> Finding:
+    message = f"this primer tells agents about {name}, which is not installed"
+    fix = f"hookwright uninstall {name} --primers"
+    repair = None
+    if file.is_paired(name) and not unwritable(file.path):
+        repair = Repair("remove the section", lambda planner: planner.set_primer(file.path, name, body=""))
+    return about_pack(name, file.path, "orphaned-primer", "warning", message, fix, repair, file.line(name))
+
+
+def outdated_primers(inventory: Inventory) -> Iterator[Finding]:
+    if not inventory.state_error:
+        yield from map(_outdated, stale_primers(inventory.receipts, inventory.draft))
 
 
 def _outdated(stale: StalePrimer) -> Finding:
-    name = stale.place.name
-    repair = Repair("write it anew", False, lambda planner: planner.set_primer(stale.path, name, stale.body))
-    return Finding(
-        code="outdated-primer",
-        level="warning",
-        agent=None,
-        file=stale.path,
-        line=stale.line,
-        message=f"this primer is not what the installed version of {name} tells agents",
-        fix=f"run `{stale.place.install_command()} --primers` in that project",
-        repair=None if unwritable(stale.path) or stale.has_secret else repair,
-        packs=(name,),
-    )
+    name = stale.key.name
+    message = f"this primer is not what the installed version of {name} tells agents"
+    fix = f"run `{stale.key.install_command()} --primers` in that project"
+    repair = None
+    if not (unwritable(stale.path) or stale.has_secret):
+        repair = Repair("write it anew", lambda planner: planner.set_primer(stale.path, name, stale.body))
+    return about_pack(name, stale.path, "outdated-primer", "warning", message, fix, repair, stale.line)

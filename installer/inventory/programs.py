@@ -6,8 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from ...common.machine import Machine
-from ...shell import BUILTINS, UNKNOWN, Command, Word, read, resolve
+from ...shell import BUILTINS, UNKNOWN, Command, Word, resolve
 
 
 class Target(NamedTuple):
@@ -40,16 +39,6 @@ def targets_in(commands: list[Command]) -> Iterator[Target]:
             yield Target(command, command.script, path)
 
 
-def programs_of_stub(text: str, machine: Machine) -> dict[str, bool]:
-    """The programs that a stub needs, and whether each is there."""
-    script = read(text, machine.env, str(machine.project))
-    as_stub = machine._replace(env={"PATH": script.variables.get("PATH", os.defpath)})
-    required = [c.args[1] for c in script.commands if c.args[:1] == ["-v"] and c.name == "command" and c.args[1:]]
-    # Only those in plain sight: what a pack's own shell code may or may not run is its author's business.
-    started = [t.word.text for t in targets_in(script.commands) if t.word.text.startswith("/") and not t.is_script]
-    return {name: as_stub.which(name) is not None for name in required + started if UNKNOWN not in name}
-
-
 def _path(word: Word, command: Command) -> Path | None:
     path = resolve(word.text, command.cwd)
     foreign = "\\" in word.text or re.match(r"[A-Za-z]:|%\w+%|\w+://", word.text)  # Windows, or a URL
@@ -77,11 +66,3 @@ def spaced_path(target: Target) -> str | None:
         if os.path.isfile(path := resolve(text, target.command.cwd)):
             return path
     return None
-
-
-def head_of(path: Path, size: int) -> bytes:
-    try:
-        with open(os.open(path, os.O_RDONLY | os.O_NONBLOCK), "rb") as file:
-            return file.read(size) or b""
-    except OSError:
-        return b""

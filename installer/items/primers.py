@@ -1,209 +1,201 @@
 """Primers: a pack's marked section in a project's instructions for agents."""
 
-from __future__ import annotations
-
 import os
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from ... import agents as registry
+from ... import agents
 from ...agents.agent import Agent
-from ...common.errors import InvalidFile, Refusal
+from ...common.errors import InvalidFile
+from ...common.files import searchable
 from ...common.folders import project_root, repository_of
-from ...common.text import BOM, decode, newline_of
-from ...common.yamltext import LocatedYaml
-from ..packs.marks import NAME
-from ..packs.parse import check_pack
+from ..inventory import Inventory
+from ..inventory.hooks import packs_of
+from ..packs.find import recorded_pack
+from ..packs.instructions import Instructions
 from ..packs.placeholders import fill
-from ..packs.secrets import chosen_secrets, shows_secret
+from ..packs.secrets import chosen_secrets, refuse_secrets, shows_secret
 from ..plan.draft import Draft
-from ..state.receipts import InstallKey, Ledger, Receipt, all_ledgers, all_receipts
-
-_MARKER = rf"<!-- hookwright:({NAME}) (begin|end) -->"
-_FENCE = r" {0,3}(`{3,}+(?!.*`)|~{3,})(.*)"
-
-
-class Instructions:
-    """A Markdown file, and where the sections stand in it."""
-
-    def __init__(self, path: Path, data: bytes | None) -> None:
-        self.path = path
-        text, self.codec = decode(data or b"", path)
-        self.bom = BOM if text.startswith(BOM) else ""
-        self.text = text.removeprefix(BOM)
-        self.markers: dict[str, list[tuple[str, int, int, int]]] = {}  # kind, line, start and end
-        self.imports: list[str] = []
-        self.open_fence = 0  # the line of a code fence that is never closed
-        fence, offset = "", 0
-        for number, line in enumerate(self.text.split("\n"), 1):
-            if match := re.match(_FENCE, line):
-                if not fence:
-                    fence, self.open_fence = match[1], number
-                elif match[1].startswith(fence) and not match[2].strip():
-                    fence, self.open_fence = "", 0
-            elif not fence and (match := re.fullmatch(_MARKER, line.rstrip())):
-                self.markers.setdefault(match[1], []).append((match[2], number, offset, offset + match.end()))
-            elif not fence and "@" in line:
-                self.imports += re.findall(r"(?<!\S)@(\S+\.md)\b", line)
-            offset += len(line) + 1
-
-    def is_paired(self, name: str) -> bool:
-        return [kind for kind, *_ in self.markers.get(name, [])] == ["begin", "end"]
-
-    def span(self, name: str) -> tuple[int, int] | None:
-        markers = self.markers.get(name)
-        if not markers:
-            return None
-        if not self.is_paired(name):
-            problem = f"the markers of the {name} primer do not form one pair of `begin` and `end`"
-            raise InvalidFile(self.path, problem, markers[-1][1], hint="put them right, or delete the section")
-        return markers[0][2], markers[1][3]
-
-    def body(self, name: str) -> list[str]:
-        start, end = self.span(name) or (0, 0)
-        return self.text[start:end].splitlines()[1:-1]
-
-    def with_section(self, name: str, body: str) -> bytes:
-        text, newline = self.text, newline_of(self.text)
-        lines = [f"<!-- hookwright:{name} begin -->", *body.splitlines(), f"<!-- hookwright:{name} end -->"]
-        section = newline.join(lines)
-        if span := self.span(name):
-            text = text[: span[0]] + section + text[span[1] :]
-        elif self.open_fence:
-            raise InvalidFile(self.path, "this code fence is never closed", self.open_fence, hint="close it")
-        elif text:
-            # Before the final line end, if there is one: then taking it out needs no record of which it was.
-            end = len(text.removesuffix("\n").removesuffix("\r"))
-            text = text[:end] + newline * 2 + section + text[end:]
-        else:
-            text = section + newline
-        data = (self.bom + text).encode(self.codec)
-        if len(Instructions(self.path, data).markers.get(name, [])) != 2:
-            raise Refusal(f"the primer of {name} holds a marker or an unclosed code fence", "correct the pack")
-        return data
-
-    def without_section(self, name: str) -> bytes:
-        start, end = self.span(name) or (0, 0)
-        before, after = self.text[:start], self.text[end:]
-        for _ in range(2 if end else 0):
-            if start:
-                before = before[:-1].removesuffix("\r") if before.endswith("\n") else before
-            else:
-                after = re.sub(r"\A\r?\n", "", after)
-        return (self.bom + before + after).encode(self.codec)
+from ..state.origins import FileOrigin, all_origins, as_created, close_origin, load_origin, save_origin
+from ..state.receipts import InstallKey, Receipt
+from .kind import Removal, Wanted
 
 
-def stage_primer(draft: Draft, name: str, body: str, agents: list[Agent]) -> None:
-    if not body:
+class StalePrimer(NamedTuple):
+    """A section that says something else than the installed version of its pack."""
+
+    path: Path
+    line: int
+    key: InstallKey  # of the install that it is about
+    body: str  # what it should say
+    has_secret: bool  # in that body
+
+
+class Drift(NamedTuple):
+    body: str
+    targets: list[Path]  # the files whose section is to be that body, or to go if it is empty
+    links: list[Path]  # the agents' files that lead out of the project
+    stale: list[StalePrimer]  # in other files, which an upgrade leaves behind
+
+
+def compare(wanted: Wanted, inventory: Inventory) -> Drift:
+    pack, draft = wanted.pack, inventory.draft
+    values = pack.with_defaults(wanted.values)
+    body = fill(pack.primer, values)
+    targets: list[Path] = []
+    links: list[Path] = []
+    if wanted.with_primer:
+        refuse_secrets(pack.name, {"primer": pack.primer}, values, chosen_secrets(pack, values))
+    if wanted.with_primer and body:
+        files = [_file_of(agent, draft) for agent in wanted.agents]
+        links = [path for path in files if path.exists() and inventory.machine.project not in path.resolve().parents]
+        targets = _without_importers(files, draft)
+    elif wanted.with_primer:
+        targets = _files_in_project(draft)  # a former version may have had a primer
+    return Drift(body, targets, links, _left_behind(wanted, targets, inventory))
+
+
+def stage(drift: Drift, wanted: Wanted, receipt: Receipt, draft: Draft) -> Receipt:
+    """The receipt stays as it is. A primer belongs to its file, and the file's origin records it."""
+    name, show = wanted.pack.name, draft.machine.show
+    if wanted.with_primer and not drift.body:
         draft.notes.append(f"{name} has no primer.")
-        for path in _files_in_project(draft):
-            remove_sections(draft, path, [name])  # a former version may have had one
-        return
-    paths = {os.path.realpath(path): path for agent in agents for path in [_primer_file(draft, agent)]}
+    for path in drift.links:
+        draft.notes.append(f"{show(path)} is a link: the primer goes into {path.resolve()}.")
+    for path in drift.targets:
+        _set_section(draft, path, name, drift.body)
+    for stale in drift.stale:
+        command = f"{stale.key.install_command()} --primers"
+        draft.next_steps.append(f"The primer in {show(stale.path)} is out of date: run `{command}` there.")
+    return receipt
+
+
+def unstage(removal: Removal, inventory: Inventory, draft: Draft) -> set[str]:
+    """From every project."""
+    if not removal.with_primers:
+        return set()
+    names = removal.names
+    if removal.agents:  # a pack that stays in other agents keeps its primer
+        meant = names or {*packs_of(removal.hooks), *(key.name for key in removal.leaving)}
+        staying = {receipt.key.name for receipt in inventory.receipts if receipt.key not in removal.leaving}
+        names = [name for name in meant if name not in staying]
+        if not names:
+            return set()
+    removed: set[str] = set()
+    for path in _files_with_primers(draft):
+        removed |= remove_sections(draft, path, names)
+    return removed
+
+
+def _file_of(agent: Agent, draft: Draft) -> Path:
+    """The first of its files that exists, unless that imports another of them."""
+    project = draft.machine.project
+    candidates = [project / name for name in agent.locations.primer_files]
+    first = next(filter(os.path.lexists, candidates), project / agent.locations.primer_default)
+    imports = [Path(os.path.normpath(path)) for path in _imports_of(first, draft)]
+    return next((path for path in candidates if path in imports and path.exists()), first)
+
+
+def _imports_of(path: Path, draft: Draft) -> list[Path]:
+    return [path.parent / name for name in Instructions(path, draft.read(path)).imports]
+
+
+def _without_importers(files: list[Path], draft: Draft) -> list[Path]:
+    """A file that imports another of them needs no copy of its own."""
+    paths = {os.path.realpath(path): path for path in files}
     for real, path in list(paths.items()):
-        # A file that imports another of them needs no copy of its own.
-        imported = {os.path.realpath(path.parent / other) for other in Instructions(path, draft.read(path)).imports}
+        imported = {os.path.realpath(other) for other in _imports_of(path, draft)}
         if imported & (paths.keys() - {real}):
             del paths[real]
-    for path in paths.values():
-        data, ledger = draft.read(path), Ledger(draft, path)
-        if data is None:
-            ledger.note_creation()
-        draft.write(path, Instructions(path, data).with_section(name, body))
-        ledger.primers = sorted({*ledger.primers, name})
-        ledger.save()
+    return list(paths.values())
 
 
-def _primer_file(draft: Draft, agent: Agent) -> Path:
-    project = draft.machine.project
-    existing = (project / name for name in agent.locations.primer_files if os.path.lexists(project / name))
-    path = next(existing, project / agent.locations.primer_default)
-    imports = [Path(os.path.normpath(path.parent / name)) for name in Instructions(path, draft.read(path)).imports]
-    path = next(
-        (project / n for n in agent.locations.primer_files if project / n in imports and (project / n).exists()), path
-    )
-    if path.exists() and project not in path.resolve().parents:
-        draft.notes.append(f"{draft.machine.show(path)} is a link: the primer goes into {path.resolve()}.")
-    return path
+def _left_behind(wanted: Wanted, targets: list[Path], inventory: Inventory) -> list[StalePrimer]:
+    if not (wanted.is_upgrade and wanted.before.pack.get("primer")):
+        return []
+    receipts = [receipt for receipt in inventory.receipts if receipt.key != wanted.key]
+    receipts = [receipt for receipt in (*receipts, wanted.receipt()) if receipt.key.name == wanted.pack.name]
+    renewed = {os.path.realpath(path) for path in targets}
+    stale = stale_primers(receipts, inventory.draft)
+    return [primer for primer in stale if os.path.realpath(primer.path) not in renewed]
+
+
+def stale_primers(receipts: list[Receipt], draft: Draft) -> Iterator[StalePrimer]:
+    """In every project. A section is up to date if it agrees with any install that applies there."""
+    receipts = sorted(receipts, key=lambda receipt: receipt.key.scope)  # local, project, user
+    for file in instructions_with_primers(draft):
+        project = repository_of(project_root(str(file.path.parent), str(draft.machine.home.resolve())))
+        applying = [receipt for receipt in receipts if receipt.key.project in ("", project)]
+        for name in filter(file.is_paired, file.markers):
+            versions = [_as_it_should_be(file, receipt) for receipt in applying if receipt.key.name == name]
+            if versions and all(version.body.splitlines() != file.body(name) for version in versions):
+                yield versions[0]
+
+
+def _as_it_should_be(file: Instructions, receipt: Receipt) -> StalePrimer:
+    pack = recorded_pack(receipt)
+    values = pack.with_defaults(receipt.values)
+    has_secret = shows_secret(pack.primer, values, chosen_secrets(pack, values))
+    return StalePrimer(file.path, file.line(receipt.key.name), receipt.key, fill(pack.primer, values), has_secret)
+
+
+def instructions_with_primers(draft: Draft) -> Iterator[Instructions]:
+    """Those that can be read."""
+    for path in _files_with_primers(draft):
+        with suppress(InvalidFile):
+            if _has_markers(data := draft.read(path)):
+                yield Instructions(path, data)
+
+
+def _files_with_primers(draft: Draft) -> list[Path]:
+    """Every file where a primer was put, and the current project's in case the receipts are lost."""
+    recorded = [Path(origin.path) for origin in all_origins(draft) if origin.primers]
+    return _each_once(_files_in_project(draft) + recorded)
 
 
 def _files_in_project(draft: Draft) -> list[Path]:
-    names = dict.fromkeys(name for agent in registry.every() for name in agent.locations.primer_files)
+    names = dict.fromkeys(name for agent in agents.every() for name in agent.locations.primer_files)
     paths = [draft.machine.project / name for name in names]
     return _each_once([path for path in paths if os.path.exists(path)])
-
-
-def primer_files(draft: Draft) -> list[Path]:
-    """Every file where a primer was put, and the current project's in case the receipts are lost."""
-    return _each_once([*_files_in_project(draft), *(ledger.path for ledger in all_ledgers(draft) if ledger.primers)])
 
 
 def _each_once(paths: list[Path]) -> list[Path]:
     return list({os.path.realpath(path): path for path in paths}.values())
 
 
-def with_primers(draft: Draft) -> Iterator[Instructions]:
-    """The readable files that hold a primer."""
-    for path in primer_files(draft):
-        with suppress(InvalidFile):
-            if _has_markers(data := draft.read(path)):
-                yield Instructions(path, data)
-
-
 def _has_markers(data: bytes | None) -> bool:
-    return data is not None and b"hookwright:" in data.replace(b"\0", b"")
+    return data is not None and "hookwright:" in searchable(data)
 
 
-class StalePrimer(NamedTuple):
-    path: Path
-    line: int
-    place: InstallKey  # of the install that it is about
-    body: str  # what it should say
-    has_secret: bool  # in that body
-
-
-def stale_primers(draft: Draft) -> Iterator[StalePrimer]:
-    """Sections that say something else than the installed version of their pack."""
-    receipts = sorted(all_receipts(draft), key=lambda receipt: receipt.place.project, reverse=True)  # the user's last
-    for file in with_primers(draft):
-        project = repository_of(project_root(str(file.path.parent), str(draft.machine.home.resolve())))
-        for name in filter(file.is_paired, file.markers):
-            installs = [r for r in receipts if r.place.name == name and r.place.project in ("", project)]
-            wanted = [_as_it_should_be(file, receipt) for receipt in installs]
-            if wanted and all(primer.body.splitlines() != file.body(name) for primer in wanted):
-                yield wanted[0]
-
-
-def _as_it_should_be(file: Instructions, receipt: Receipt) -> StalePrimer:
-    pack = check_pack(LocatedYaml(receipt.place.name, receipt.pack))
-    values = pack.with_defaults(receipt.values)
-    has_secret = shows_secret(pack.primer, values, chosen_secrets(pack, values))
-    line = file.markers[receipt.place.name][0][1]
-    return StalePrimer(file.path, line, receipt.place, fill(pack.primer, values), has_secret)
-
-
-def stage_removal(draft: Draft, names: list[str]) -> list[str]:
-    """Takes the named packs' sections, or all, out of every project. Returns whose it found."""
-    removed: set[str] = set()
-    for path in primer_files(draft):
-        removed |= remove_sections(draft, path, names)
-    return sorted(removed)
+def _set_section(draft: Draft, path: Path, name: str, body: str) -> None:
+    """An empty body takes the section out."""
+    if not body:
+        remove_sections(draft, path, [name])
+        return
+    data, origin = draft.read(path), load_origin(draft, path)
+    if data is None:
+        origin = as_created(draft, origin)
+    draft.write(path, Instructions(path, data).with_section(name, body))
+    record_primers(draft, origin, {*origin.primers, name})
 
 
 def remove_sections(draft: Draft, path: Path, names: list[str]) -> set[str]:
-    data, ledger = draft.read(path), Ledger(draft, path)
+    """Those of the named packs, or of all. Returns whose it found."""
+    data, origin = draft.read(path), load_origin(draft, path)
     present = Instructions(path, data).markers if _has_markers(data) else ()
     found = {name for name in present if not names or name in names}
     for name in found:
         data = Instructions(path, data).without_section(name)
     if found:
-        draft.write(path, None if ledger.created and not data and not path.is_symlink() else data)
-    ledger.primers = [name for name in ledger.primers if names and name not in names]
-    if ledger.primers:
-        ledger.save()
-    else:
-        ledger.close()
+        draft.write(path, None if origin.created and not data and not path.is_symlink() else data)
+    record_primers(draft, origin, {name for name in origin.primers if names and name not in names})
     return found
+
+
+def record_primers(draft: Draft, origin: FileOrigin, names: set[str]) -> None:
+    if names:
+        save_origin(draft, origin._replace(primers=sorted(names)))
+    else:
+        close_origin(draft, origin)

@@ -11,11 +11,10 @@ from ... import shell
 from ...common.errors import Refusal
 from ...common.values import Object, as_array, as_object, as_text
 from ...shell.programs import language
-from ..inventory.files import entries_of
+from ..inventory import Inventory
+from ..inventory.installs import FoundInstall
 from ..packs.entry_commands import as_authored, case_in
 from ..packs.model import Pack
-from ..plan.draft import Draft
-from ..state.receipts import Receipt
 
 # Any tool's hook may use these, so they say nothing about whose it is.
 _EVERYDAY = (
@@ -24,12 +23,12 @@ _EVERYDAY = (
 ).split()
 
 
-def refuse_name_clash(draft: Draft, pack: Pack, before: Receipt) -> None:
+def refuse_name_clash(pack: Pack, found: FoundInstall, inventory: Inventory) -> None:
     """Lets a snippet take a name over only if it drops no hook, or is plainly a version of what is installed."""
-    old, new = _installed_handlers(draft, before), _handlers(pack.data)
+    old, new = _installed_handlers(found, inventory), _handlers(pack.data)
     if {*map(_action, old)} <= {*map(_action, new)}:
         return
-    is_same_tool = _share_a_program if before.origin == pack.origin else _differ_only_in_options
+    is_same_tool = _share_a_program if found.receipt.snippet_file == pack.snippet_file else _differ_only_in_options
     if not is_same_tool(_commands(old), _commands(new)):
         hint = f"give this one another --name, or say --name {pack.name} to replace that one"
         raise Refusal(f"a pack with other commands is already installed as `{pack.name}`", hint)
@@ -39,12 +38,12 @@ def _handlers(data: Object) -> list[Object]:
     return [as_object(hook) for hook in as_array(data.get("hooks"))]
 
 
-def _installed_handlers(draft: Draft, receipt: Receipt) -> list[Object]:
+def _installed_handlers(found: FoundInstall, inventory: Inventory) -> list[Object]:
     """Without a receipt, the entries and the stub have to tell."""
-    if receipt.pack:
-        return _handlers(receipt.pack)
-    stub = os.fsdecode(draft.read(receipt.place.stub(draft.machine)) or b"")
-    commands = [entry.command for _, entry in entries_of(draft, receipt.place)]
+    if found.receipt.pack:
+        return _handlers(found.receipt.pack)
+    stub = os.fsdecode(found.stub or b"")
+    commands = [hook.entry.command for hook in inventory.marked_hooks(found.receipt.key)]
     return [{"command": stub if case_in(command) else as_authored(command)} for command in commands if command]
 
 

@@ -11,9 +11,10 @@ import re
 import shlex
 
 from ...agents.agent import Agent
+from ...agents.terms import SourceScope
 from ...common.machine import Machine
 from ...common.state import DISPATCHER_IN_SHELL
-from .marks import mark_of, marked, unmarked
+from .marks import is_marked_by_comment, mark_of, marked, unmarked
 from .placeholders import fill_shell
 
 SH = "/bin/sh"  # by its path, since an agent's settings may set any PATH
@@ -33,7 +34,7 @@ def stub_call(stub: str, case: str) -> str:
     return f"{_RUN_STUB}{stub} {case}"
 
 
-def dispatcher_call(agent: Agent, scope: str, pack: str, case: str) -> str:
+def dispatcher_call(agent: Agent, scope: SourceScope, pack: str, case: str) -> str:
     start = agent.launch.project_expression if agent.launch.project_variable else "."
     return _in_shell(SH, f"{_RUN_DISPATCHER}{start} {scope}/{pack} {case}", agent)
 
@@ -53,13 +54,13 @@ def with_case(command: str, case: str) -> str:
     return head + case + tail
 
 
-def as_one_command(text: str, agent: Agent, scope: str, machine: Machine) -> str:
+def as_one_command(text: str, agent: Agent, scope: SourceScope, machine: Machine) -> str:
     if _is_simple(text):
         return text
     return _in_shell(shell_for(text, agent, scope, machine), text, agent)
 
 
-def shell_for(text: str, agent: Agent, scope: str, machine: Machine) -> str:
+def shell_for(text: str, agent: Agent, scope: SourceScope, machine: Machine) -> str:
     """The shell in which the text does what it would do if it were pasted into the agent's settings."""
     if agent.launch.shell == "sh" or _is_simple(re.sub(rf"\A{_TESTS}", "", text)):
         return SH
@@ -67,8 +68,10 @@ def shell_for(text: str, agent: Agent, scope: str, machine: Machine) -> str:
     return "bash" if scope == "project" or machine.which("bash") else SH
 
 
-def without_comment_mark(command: str, agent: Agent, scope: str, machine: Machine) -> str:
+def without_comment_mark(command: str, agent: Agent, scope: SourceScope, machine: Machine) -> str:
     """An entry of release 0.1 as an install would write it today. Edits by hand stay, and no receipt is needed."""
+    if not is_marked_by_comment(command):
+        return command
     text, pack = unmarked(command), mark_of(command) or ""
     if text.startswith(_RUN_DISPATCHER) and case_in(text):
         text = dispatcher_call(agent, scope, pack, case_in(text))

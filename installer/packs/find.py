@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
@@ -16,10 +15,8 @@ from ...common.state import STUB
 from ...common.text import decode, nearest
 from ...common.values import is_object
 from ...common.yamltext import LocatedYaml, load_yaml
-from ..inventory.moves import moved_install
 from ..plan.draft import Draft
-from ..state.receipts import InstallKey, Receipt, all_receipts, load_receipt
-from .marks import NAME
+from ..state.receipts import Receipt, all_receipts
 from .model import File, Pack
 from .parse import check_pack
 
@@ -28,19 +25,14 @@ MAX_PACK_SIZE = MEGABYTE
 _PACK_FILES = ("hookwright.yaml", "hookwright.yml")
 
 
-def load_pack(
-    source: str | Path = "guard", *, name: str | None = None, scope: str = "user", machine: Machine | None = None
-) -> Pack:
-    """Reads a YAML file, a folder that holds `hookwright.yaml`, a JSON snippet, or the ready pack of that name.
+def is_ready(source: str | Path) -> bool:
+    """A bare name means the ready pack even if a folder here has that name: `./guard` is the folder."""
+    return isinstance(source, str) and source in names_in(READY)
 
-    Any other name means the pack that is already installed under it in `scope`.
-    """
-    machine = machine or Machine.detect()
-    # A bare name means the ready pack even if a folder here has that name: `./guard` is the folder.
-    ready = isinstance(source, str) and source in names_in(READY)
-    by_name = not (ready or name or os.path.lexists(machine.cwd / source)) and re.fullmatch(NAME, str(source))
-    if by_name and (receipt := _receipt_of(InstallKey.of(str(source), scope, machine), Draft(machine))):
-        return installed_pack(receipt, machine)
+
+def read_pack(source: str | Path, machine: Machine, name: str | None = None) -> Pack:
+    """From a YAML file, a folder that holds `hookwright.yaml`, a JSON snippet, or the ready pack of that name."""
+    ready = is_ready(source)
     path = _pack_file(READY / source if ready else machine.cwd / source, str(source))
     data = read_if_present(path, MAX_PACK_SIZE) or b""
     if path.suffix.lower() in (".json", ".jsonc", ".json5") or data.lstrip().startswith((b"{", b'"hooks"')):
@@ -48,14 +40,10 @@ def load_pack(
 
         located, named_by_file = read_snippet(data, path)
         pack = _with_files(_named(located, name), path.parent)
-        return pack._replace(origin=os.path.abspath(path), named_by_file=named_by_file and name is None)
+        return pack._replace(snippet_file=os.path.abspath(path), named_by_file=named_by_file and name is None)
     text = "" if name else decode(data, path)[0]
     pack = _parsed_before(text, path, machine) or _with_files(_named(load_yaml(data, path), name), path.parent)
     return pack._replace(text=text, ready=ready)
-
-
-def _receipt_of(place: InstallKey, draft: Draft) -> Receipt | None:
-    return load_receipt(draft, place.receipt(draft.machine)) or moved_install(draft, place)
 
 
 def _named(located: LocatedYaml, name: str | None) -> LocatedYaml:
@@ -84,20 +72,25 @@ def build_pack(data: Mapping[str, Any], folder: str | Path = ".") -> Pack:
 
 def installed_pack(receipt: Receipt, machine: Machine) -> Pack:
     """The pack that a receipt was written for: today's version if it is a ready one, else as it was installed."""
-    if receipt.ready and receipt.place.name in names_in(READY):
-        return load_pack(receipt.place.name, machine=machine)
+    if receipt.ready and is_ready(receipt.key.name):
+        return read_pack(receipt.key.name, machine)
     return pack_as_installed(receipt, machine)
 
 
 def pack_as_installed(receipt: Receipt, machine: Machine) -> Pack:
-    located = LocatedYaml(receipt.place.receipt(machine), receipt.pack)
-    pack = _with_files(located, receipt.place.folder(machine))
-    return pack._replace(text=receipt.text, ready=receipt.ready, origin=receipt.origin, from_state=True)
+    located = LocatedYaml(receipt.key.receipt(machine), receipt.pack)
+    pack = _with_files(located, receipt.key.folder(machine))
+    return pack._replace(text=receipt.text, ready=receipt.ready, snippet_file=receipt.snippet_file, from_state=True)
+
+
+def recorded_pack(receipt: Receipt) -> Pack:
+    """As it was installed, without the content of its files."""
+    return check_pack(LocatedYaml(receipt.key.name, receipt.pack))
 
 
 def install_source(name: str) -> str:
     """What to give `install` for a pack that no receipt can supply."""
-    return name if name in names_in(READY) else f"path/to/{name}"
+    return name if is_ready(name) else f"path/to/{name}"
 
 
 def _pack_file(path: Path, given: str) -> Path:

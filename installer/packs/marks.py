@@ -7,9 +7,7 @@ from __future__ import annotations
 
 import re
 
-from ...agents.format import RawEntry
-from ...agents.locations import Source
-from ..state.receipts import Receipt
+from ...common.files import searchable
 
 NAME = r"[A-Za-z0-9][A-Za-z0-9._-]{0,63}"
 
@@ -43,20 +41,4 @@ def is_marked_by_comment(command: str) -> bool:
 
 def marks_in(data: bytes) -> set[str]:
     """The packs that a file mentions, even if it cannot be parsed."""
-    text = data.replace(b"\0", b"").decode(errors="replace")  # which also serves for UTF-16
-    return set(re.findall(rf"(?:HOOK_OWNER=| # )hookwright:({NAME})", text))
-
-
-def owner(entry: RawEntry, source: Source, receipts: list[Receipt]) -> str | None:
-    """The pack that an entry belongs to. One without a shell command is recognised by value."""
-    if name := mark_of(entry.command):
-        return name
-    for receipt in receipts:
-        if receipt.untagged and record_of(entry, source) in receipt.untagged:
-            return receipt.place.name
-    return None
-
-
-def record_of(entry: RawEntry, source: Source) -> dict[str, object]:
-    handler = entry.handler | {"matcher": entry.matcher or ""}
-    return {"path": str(source.path), "event": entry.event, "handler": handler}
+    return set(re.findall(rf"(?:HOOK_OWNER=| # )hookwright:({NAME})", searchable(data)))

@@ -14,6 +14,9 @@ class HookSpec(NamedTuple):
     agents: list[str]  # empty: all of the pack's
     when: dict[str, str]  # values that it depends on
 
+    def is_for(self, agent: str) -> bool:
+        return not self.agents or agent in self.agents
+
 
 class Var(NamedTuple):
     default: str | None  # None: the user has to set it
@@ -50,7 +53,7 @@ class Pack(NamedTuple):
     files: Mapping[str, File] = {}
     text: str = ""  # the YAML that `data` was parsed from
     ready: bool = False
-    origin: str = ""  # the file of a snippet
+    snippet_file: str = ""
     named_by_file: bool = False  # nobody chose its name
     from_state: bool = False  # its files are the installed copies, which may have been edited
 

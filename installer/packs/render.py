@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections import Counter
+from collections.abc import Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -21,6 +22,8 @@ from .model import HookSpec, Pack
 from .placeholders import fill, fill_shell, machine_values, names_in_text, shell_path
 from .secrets import chosen_secrets, refuse_secrets, secret_variables, shows_secret, uses_secret
 
+_NEEDING_A_STUB = ("files", "env", "only_if_env", "requires", "on_failure")
+
 
 class RenderedHook(NamedTuple):
     event: str  # in the agent's spelling
@@ -37,17 +40,24 @@ class Rendering(NamedTuple):
 
 
 class Renderer:
-    """`interpreter` replaces the values of {{python}} and {{python_path}}."""
-
     def __init__(
-        self, pack: Pack, place: InstallKey, values: dict[str, str], machine: Machine, interpreter: dict[str, str]
+        self,
+        pack: Pack,
+        key: InstallKey,
+        values: dict[str, str],
+        machine: Machine,
+        interpreter: Mapping[str, str] | None = None,  # other values for {{python}} and {{python_path}}
     ) -> None:
-        self.pack, self.place, self.machine = pack, place, machine
+        self.pack = pack
+        self.key = key
+        self.machine = machine
         self.values = {name: expand_home(value, str(machine.home)) for name, value in values.items()}
-        self.values |= machine_values(machine, place.folder(machine)) | interpreter
-        self.secret, self.chosen_secret = secret_variables(pack, values), chosen_secrets(pack, values)
-        self.always_stub = any(pack.data.get(key) for key in ("files", "env", "only_if_env", "requires", "on_failure"))
-        self._stub = shell_path(place.stub(machine), machine.home)
+        self.values.update(machine_values(machine, key.folder(machine)))
+        self.values.update(interpreter or {})
+        self.secret = secret_variables(pack, values)
+        self.chosen_secret = chosen_secrets(pack, values)
+        self.always_stub = any(pack.data.get(name) for name in _NEEDING_A_STUB)
+        self._stub = shell_path(key.stub(machine), machine.home)
         self._stub_body = cache(self.for_stub)
 
     def for_stub(self, text: str, project: str = '"$project"') -> str:
@@ -66,9 +76,10 @@ class Renderer:
         return all(self.values[name] == value for name, value in conditions.items())
 
     def render(self, agent: Agent) -> Rendering:
-        result = Rendering([], {}, [], {})
-        wanted = [h for h in self.pack.hooks if agent.name in (h.agents or [agent.name]) and self.holds(h.when)]
-        hooks = {repr(hook[:3]): hook for hook in wanted if not _what_is_missing(hook, agent)}.values()
+        result = Rendering(entries=[], cases={}, notes=[], numbered={})
+        wanted = [hook for hook in self.pack.hooks if hook.is_for(agent.name) and self.holds(hook.when)]
+        possible = [hook for hook in wanted if not _what_is_missing(hook, agent)]
+        hooks = {repr((hook.event, hook.matcher, hook.fields)): hook for hook in possible}.values()
         per_event = Counter(hook.event for hook in hooks)
         per_matcher = Counter((hook.event, hook.matcher) for hook in hooks)
         seen = Counter[str]()
@@ -111,7 +122,7 @@ class Renderer:
 
     def _command(self, template: str, plain: str, agent: Agent, case: str, cases: dict[str, str]) -> str:
         """The command of the entry. If that calls the stub, what the stub has to run is added to `cases`."""
-        scope, machine = self.place.scope, self.machine
+        scope, machine = self.key.scope, self.machine
         needs_stub = "\n" in plain or self._is_private(template) or self._names_this_machine(template, plain)
         if not (self.always_stub or needs_stub):
             text = _tested(plain) if agent.protocol.fails_closed or scope != "user" else plain
@@ -129,11 +140,11 @@ class Renderer:
         """Settings get shared and listed, so a secret stays in the stub, which only its owner can read."""
         if uses_secret(command, self.secret):
             return True
-        return self.place.scope != "user" and shows_secret(command, self.values, self.secret)
+        return self.key.scope != "user" and shows_secret(command, self.values, self.secret)
 
     def _check_for_project(self, hook: HookSpec, fields: Object) -> None:
         """Fields other than a shell command have no stub to go into."""
-        if self.place.scope == "user":
+        if self.key.scope == "user":
             return
         what = f"a {hook.event} hook of {self.pack.name}"
         refuse_secrets(what, fields | {"matcher": hook.matcher}, self.values, self.chosen_secret)
@@ -142,16 +153,16 @@ class Renderer:
             raise Refusal(f"{what} would put a path of this machine in the project", hint)
 
     def _names_this_machine(self, template: str, text: str) -> bool:
-        if self.place.scope == "user":
+        if self.key.scope == "user":
             return False
         substituted = (self.values.get(name, "") for name in names_in_text(template))
         folders = (f"{self.machine.home}/", f"{self.machine.project}/")
         return any(value.startswith("/") for value in substituted) or any(folder in text for folder in folders)
 
     def _stub_call(self, agent: Agent, case: str) -> str:
-        if self.place.scope == "user":
+        if self.key.scope == "user":
             return stub_call(self._stub, case)
-        return dispatcher_call(agent, self.place.scope, self.pack.name, case)
+        return dispatcher_call(agent, self.key.scope, self.pack.name, case)
 
 
 def _fingerprint(hook: HookSpec, with_command: bool) -> str:

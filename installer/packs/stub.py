@@ -27,7 +27,7 @@ def stub_text(
     parts = {
         "name": renderer.pack.name,
         "values": json.dumps(dict(chosen)),
-        "repository": repository_mark(renderer.place.project),
+        "repository": repository_mark(renderer.key.project),
         "setup": "".join(line + "\n" for line in _setup(renderer, programs) + _exports(renderer, cases)),
         "cases": "\n".join(f"{patterns})\n{command}\n;;" for command, patterns in branches.items()),
         "finish": _finish(renderer, cases),

@@ -64,13 +64,16 @@ class Draft:
             raise document
         return document
 
+    def document_at(self, path: Path) -> Document:
+        """For a file that is no source of hooks, and whose name has to tell its syntax."""
+        return self.document(Source(path, "user", "toml" if path.suffix == ".toml" else "json"))
+
     def peek(self, path: Path) -> Object:
         """A file's settings for an agent's module to look at; none if it is broken."""
-        syntax = "toml" if path.suffix == ".toml" else "json"
         if path not in self._by_path and not os.path.exists(path):
             return {}
         try:
-            return self.document(Source(path, "user", syntax)).value
+            return self.document_at(path).value
         except InvalidFile:
             return {}
 
@@ -105,17 +108,17 @@ class Draft:
         changes.sort(key=self._order)
         self.notes += [self._link_note(change) for change in changes if _leaves_a_hard_link(change)]
         return Plan(
-            self.machine,
-            action,
-            tuple(changes),
-            self.summary,
-            tuple(dict.fromkeys(self.notes)),
-            tuple(dict.fromkeys(self.obstacles)),
-            tuple(dict.fromkeys(self.next_steps)),
-            tuple(self.empty_folders),
-            self._basis,
-            again,
-            self.keep_backup,
+            machine=self.machine,
+            action=action,
+            changes=tuple(changes),
+            summary=self.summary,
+            notes=tuple(dict.fromkeys(self.notes)),
+            obstacles=tuple(dict.fromkeys(self.obstacles)),
+            next_steps=tuple(dict.fromkeys(self.next_steps)),
+            empty_folders=tuple(self.empty_folders),
+            basis=self._basis,
+            again=again,
+            keep_backup=self.keep_backup,
         )
 
     def _link_note(self, change: Change) -> str:
@@ -123,7 +126,8 @@ class Draft:
 
     def _order(self, change: Change) -> tuple[bool, int, str]:
         """Receipts and scripts come before the entries that need them, and go after them."""
-        rank, late = ("receipt", "copy", "stub", "file").index(change.role), change.path in self._late
+        rank = ("receipt", "copy", "stub", "file").index(change.role)
+        late = change.path in self._late
         return late, -rank if late else rank, str(change.path)
 
     def _change(self, path: Path, after: bytes | None, mode: int | None, role: Role) -> Change:

@@ -1,49 +1,90 @@
-"""The JSON files in the state folder. Each carries the version of its format."""
-
-from __future__ import annotations
+"""Stores typed records as JSON. A record is a `NamedTuple`, and its annotations are the only schema."""
 
 import json
 import zlib
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from types import UnionType
+from typing import Any, Generic, Literal, TypeVar, get_args, get_origin
 
 from ...common.errors import Refusal
 from ...common.values import Object, is_array, is_object
 
-VERSION = 1
+Record = TypeVar("Record")
+Migration = Callable[[Object], Object]  # from the fields of one version to those of the next
 
 
-def pack(record: Object) -> bytes:
-    return json.dumps({"version": VERSION, **record}, indent=1).encode() + b"\n"
+class Format(Generic[Record]):
+    """A new field needs only a default. Any other change needs a migration, and adding one raises the version."""
+
+    def __init__(
+        self,
+        kind: type[Record],
+        *,
+        migrations: Sequence[Migration] = (),
+        stored_as: Mapping[str, str | None] | None = None,  # fields that have another name in the file, or none
+    ) -> None:
+        self.kind = kind
+        self.migrations = migrations
+        self.stored_as = stored_as or {}
+        self.version = len(migrations) + 1
+
+    def write(self, record: Record) -> bytes:
+        fields: Object = {"version": self.version}
+        for field, value in _plain(record).items():
+            if name := self.stored_as.get(field, field):
+                fields[name] = value
+        return json.dumps(fields, indent=1).encode() + b"\n"
+
+    def read(self, data: bytes | None, path: Path, **unstored: object) -> Record | None:
+        """None if it is missing or damaged: nothing stored is needed so much that we would stop."""
+        try:
+            fields = self._up_to_date(json.loads(data or b""), path)
+            for field, name in self.stored_as.items():
+                if name in fields:
+                    fields[field] = fields[name]
+            return _typed(fields | unstored, self.kind)
+        except (ValueError, LookupError, TypeError, RecursionError):
+            return None
+
+    def _up_to_date(self, fields: Any, path: Path) -> Object:
+        version: int = _typed(fields["version"], int)
+        if version > self.version:
+            raise Refusal(f"{path} was written by a newer hookwright (format {version})", "upgrade hookwright")
+        if version < 1:
+            raise ValueError(version)
+        for migrate in self.migrations[version - 1 :]:
+            fields = migrate(fields)
+        return fields
 
 
-def unpack(data: bytes | None, path: Path, form: Object, defaults: Object | None = None) -> Object | None:
-    """The record, or None if it is missing or damaged: nothing stored is needed so much that we would stop.
-
-    `defaults` stand in for the fields that a record may lack.
-    """
-    try:
-        record = json.loads(data or b"")
-    except (ValueError, RecursionError):
-        return None
-    version = record.get("version") if is_object(record) else None
-    if isinstance(version, int) and version > VERSION:
-        raise Refusal(f"{path} was written by a newer hookwright (format {version})", "upgrade hookwright")
-    if version != VERSION:
-        return None
-    record = (defaults or {}) | record
-    return {key: record[key] for key in form} if _fits(record, form) else None
+def _plain(value: Any) -> Any:
+    if hasattr(value, "_asdict"):
+        value = value._asdict()
+    if is_object(value):
+        return {key: _plain(item) for key, item in value.items()}
+    if is_array(value):
+        return [_plain(item) for item in value]
+    return value
 
 
-def _fits(value: Any, form: Any) -> bool:
-    """A form is a type, a list of one form, or an object of forms whose key `*` stands for any."""
-    if is_array(form):
-        return is_array(value) and all(_fits(item, form[0]) for item in value)
-    if is_object(form) and "*" in form:
-        return is_object(value) and all(_fits(item, form["*"]) for item in value.values())
-    if is_object(form):
-        return is_object(value) and all(key in value and _fits(value[key], part) for key, part in form.items())
-    return form is object or type(value) is form
+def _typed(value: Any, kind: Any) -> Any:
+    """The parsed JSON as that type. Raises TypeError if it is of another."""
+    if type(value) is kind or (kind == Object and is_object(value)):
+        return value
+    origin, arguments = get_origin(kind), get_args(kind)
+    if origin is Literal and value in arguments:
+        return value
+    if origin is UnionType and type(value) in arguments:
+        return value
+    if origin in (list, Sequence) and is_array(value):
+        return [_typed(item, arguments[0]) for item in value]
+    if origin in (dict, Mapping) and is_object(value):
+        return {key: _typed(item, arguments[1]) for key, item in value.items()}
+    if hasattr(kind, "_fields") and is_object(value):
+        fields = kind.__annotations__.items()
+        return kind(**{name: _typed(value[name], field) for name, field in fields if name in value})
+    raise TypeError(kind)
 
 
 def checksum(data: bytes | None) -> str:

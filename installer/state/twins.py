@@ -3,10 +3,8 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from ...common.errors import Refusal
 from ...common.folders import is_within
 from ...common.machine import Machine
-from ..plan.model import Plan
 from .backups import list_backups
 
 
@@ -47,15 +45,3 @@ def in_this_home(path: str, written_in: str, machine: Machine) -> str:
     homes = [written_in] if written_in else sorted({backup.home for backup in list_backups(machine)})
     twins = (str(FormerHome(home, "").twin(Path(path), machine)) for home in homes)
     return next((twin for twin in twins if twin != path), path)
-
-
-def refuse_links_into_original(plan: Plan) -> None:
-    """A copied HOME may hold absolute links, which still lead to the files of the original."""
-    machine = plan.machine
-    for change in plan.changes:
-        if not change.path.is_relative_to(machine.home) or change.path.resolve().is_relative_to(machine.home.resolve()):
-            continue
-        for home in {backup.home for backup in list_backups(machine)}:
-            if FormerHome(home, "").holds(change.path, machine):
-                problem = f"{machine.show(change.path)} leads into {home}, of which this HOME is a copy"
-                raise Refusal(problem, "point the link at this HOME's own file")

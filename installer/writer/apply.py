@@ -10,7 +10,8 @@ from ...common.files import open_lock_file, take_lock
 from ...common.machine import Machine, refuse_windows
 from ...common.state import debris_file, lock_file, make_state_folder
 from ..plan.model import Plan
-from ..state.twins import refuse_links_into_original
+from ..state.backups import list_backups
+from ..state.twins import FormerHome
 
 LOCK_TIMEOUT = 60
 ATTEMPTS = 50
@@ -28,14 +29,15 @@ class Declined(Refusal):
 def apply(plan: Plan, confirm: Callable[[Plan], bool] | None = None) -> Result:
     """Writes a plan. If the files have moved on, it is made again, and `confirm` is asked again."""
     refuse_windows()
-    machine, again, agreed = plan.machine, plan.again, None
+    machine, again = plan.machine, plan.again
+    agreed = None  # the changes that `confirm` last said yes to
     if again is None:
         raise Refusal("this plan only shows drift", "make one without `check`")
     for _ in range(ATTEMPTS):
         if not plan.changes and not debris_file(machine.state).exists():
             return Result(plan, None)
         machine.refuse_foreign_home()
-        refuse_links_into_original(plan)
+        _refuse_links_into_original(plan)
         if confirm and plan.changes and plan.changes != agreed and not confirm(plan):
             raise Declined("not confirmed")
         agreed = plan.changes
@@ -69,3 +71,15 @@ def _our_lock(machine: Machine) -> Generator[None]:
         hint = "free some space" if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG) else "correct that"
         path = str(error.filename2 or error.filename or machine.state).removesuffix(TEMPORARY)
         raise WriteFailed(f"cannot write {path}: {error.strerror}", f"{hint}, and run this again") from None
+
+
+def _refuse_links_into_original(plan: Plan) -> None:
+    """A copied HOME may hold absolute links, which still lead to the files of the original."""
+    machine = plan.machine
+    for change in plan.changes:
+        if not change.path.is_relative_to(machine.home) or change.path.resolve().is_relative_to(machine.home.resolve()):
+            continue
+        for home in {backup.home for backup in list_backups(machine)}:
+            if FormerHome(home, "").holds(change.path, machine):
+                problem = f"{machine.show(change.path)} leads into {home}, of which this HOME is a copy"
+                raise Refusal(problem, "point the link at this HOME's own file")

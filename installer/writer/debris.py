@@ -56,10 +56,10 @@ def sweep(machine: Machine) -> bool:
     if listed is None:
         return False
     names = [os.fsdecode(name) for name in listed.split(b"\0")]
-    origin = _origin(names)
-    for lock in _ours([name[1:] for name in names if name.startswith("!")], origin, machine):
+    former = _former_home(names)
+    for lock in _ours([name[1:] for name in names if name.startswith("!")], former, machine):
         _release(lock)
-    paths = _ours([name for name in names if name.startswith("/")], origin, machine)
+    paths = _ours([name for name in names if name.startswith("/")], former, machine)
     cleared = [_clear(path) for path in sorted(paths, key=lambda path: (_is_temporary(path), path), reverse=True)]
     if all(cleared):
         with suppress(OSError):
@@ -67,18 +67,18 @@ def sweep(machine: Machine) -> bool:
     return True
 
 
-def _origin(names: list[str]) -> FormerHome:
+def _former_home(names: list[str]) -> FormerHome:
     state = state_holding(names[0])
     return FormerHome(next((name[1:] for name in names if name.startswith("~")), home_of(state)), state)
 
 
-def _ours(names: list[str], origin: FormerHome, machine: Machine) -> set[Path]:
+def _ours(names: list[str], former: FormerHome, machine: Machine) -> set[Path]:
     """A list that was copied with its HOME may be that of a run which is still at work in the original."""
     paths = {Path(name) for name in names}
-    if Path(origin.state).resolve() == machine.state.resolve():
+    if Path(former.state).resolve() == machine.state.resolve():
         return paths
-    twins = {origin.twin(path, machine) for path in paths} - paths
-    return {twin for twin in twins if not origin.holds(twin, machine)}
+    twins = {former.twin(path, machine) for path in paths} - paths
+    return {twin for twin in twins if not former.holds(twin, machine)}
 
 
 def _release(lock: Path) -> None:

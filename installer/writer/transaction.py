@@ -65,7 +65,7 @@ def _prepare(plan: Plan, backup: Path, found: dict[Path, Properties]) -> None:
     temporaries = [temporary(change.path) for change in plan.changes]
     debris.announce(machine, unfinished, [*temporaries, *created, *plan.empty_folders])
     make_private_folder(str(unfinished))
-    for name, data in backups.backup_files(plan, created, found).items():
+    for name, data in backups.backup_files(plan, int(backup.name), created, found).items():
         # Nothing is lost with a copy of what is about to be written, so it need not wait for the disk.
         replacement.create(unfinished / name, data, sync=not name.startswith(backups.RESULT))
     for folder in created:

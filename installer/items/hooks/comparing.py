@@ -1,103 +1,238 @@
-"""Brings one pack's entries in one file into line with what the pack wants now."""
+"""Holds the entries that a pack wants against the hooks that exist."""
 
+import os
+from collections.abc import Callable, Iterable, Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import NamedTuple
 
 from ....agents.agent import Agent
-from ....agents.format import RawEntry
+from ....agents.format import RawEntry, effect_of
+from ....agents.locations import Source
+from ....common.errors import InvalidFile
 from ....common.values import Object, as_array
-from ...packs.render import RenderedHook
-from .table import HookTable
+from ...inventory import Inventory
+from ...inventory.files import SettingsFile
+from ...inventory.hooks import FoundHook, packs_of
+from ...packs.entry_commands import case_in, with_case, without_comment_mark
+from ...packs.render import RenderedHook, Rendering
+from ..kind import Wanted
+from .table import room_error
+
+
+class FileDrift(NamedTuple):
+    """How one settings file differs from what the pack wants in it."""
+
+    file: SettingsFile
+    wanted: list[RenderedHook]
+    missing: list[RenderedHook]
+    edited: list[tuple[FoundHook, RenderedHook]]
+    surplus: list[FoundHook]
+    renewed: dict[FoundHook, RawEntry]  # those of release 0.1, each with its entry in today's form
+    has_other_packs: bool
 
 
 class Drift(NamedTuple):
-    """How a file differs from what a pack wants."""
-
-    table: HookTable
-    missing: list[RenderedHook]
-    edited: list[tuple[RawEntry, RenderedHook]]
-    surplus: list[RawEntry]
-
-
-class Overwritten(NamedTuple):
-    """An entry as it was before a merge changed or removed it."""
+    """That of one profile: an agent's files in one folder."""
 
     agent: Agent
-    path: Path
-    event: str
-    matcher: str
-    handler: Object
-
-    @classmethod
-    def of(cls, table: HookTable, entry: RawEntry) -> "Overwritten":
-        handler = {key: value for key, value in entry.handler.items() if key != "matcher"}
-        return cls(table.agent, table.source.path, entry.event, _matcher(entry), handler)
+    is_other_profile: bool  # it was wired earlier, and the agent would not load it here
+    files: list[FileDrift]
+    replaced: list[FoundHook]  # other people's hooks that the pack takes over
+    already_there: list[RenderedHook]  # those that someone else has put there
+    errors: list[InvalidFile]  # why a file cannot take the entries that it should
 
 
-def compare(table: HookTable, ours: list[RawEntry], wanted: list[RenderedHook]) -> Drift:
-    """Each wanted hook takes over the most similar entry of its event, so that positions stay."""
-    pairs: list[tuple[RawEntry, RenderedHook]] = []
-    for likeness in range(4):
-        free: dict[tuple[str, str], list[RawEntry]] = {}
-        for entry in reversed(ours):
-            free.setdefault((entry.event, _likenesses(_matcher(entry), entry.handler)[likeness]), []).append(entry)
-        unmatched: list[RenderedHook] = []
-        for hook in wanted:
-            if candidates := free.get((hook.event, _likenesses(hook.matcher, hook.handler)[likeness])):
-                pairs.append((candidates.pop(), hook))
-            else:
-                unmatched.append(hook)
-        taken = {id(entry) for entry, _ in pairs}
-        ours, wanted = [entry for entry in ours if id(entry) not in taken], unmatched
-    edited = [
-        (entry, hook) for entry, hook in pairs if not (_is_as_wanted(entry, hook) and _can_stay(table, entry, hook))
-    ]
-    return Drift(table, wanted, edited, ours)
+def compare(wanted: Wanted, inventory: Inventory) -> list[Drift]:
+    drifts: list[Drift] = []
+    for agent in wanted.renderings:
+        drifts.append(compare_agent(agent, wanted, inventory))
+        # All of an agent's profiles call one stub, so none may keep the entries of a former version.
+        if wanted.key.scope == "user" and not wanted.is_repair:
+            for sources in _other_profiles(agent, wanted, inventory):
+                drifts.append(_compare_profile(agent, sources, wanted, inventory)._replace(is_other_profile=True))
+    return drifts
 
 
-def merge(drift: Drift) -> None:
-    table, missing, surplus = drift.table, list(drift.missing), list(drift.surplus)
-    for entry, hook in drift.edited:
-        if _can_stay(table, entry, hook):
-            table.update(entry, hook.matcher, dict(hook.handler))
+def compare_agent(agent: Agent, wanted: Wanted, inventory: Inventory) -> Drift:
+    """In the profile that it would load here."""
+    return _compare_profile(agent, inventory.setup(agent).own_sources(wanted.key.scope), wanted, inventory)
+
+
+def _other_profiles(agent: Agent, wanted: Wanted, inventory: Inventory) -> Iterator[list[Source]]:
+    """Those that still hold entries of the pack. Links may lead from several to one file, which counts once."""
+    seen = {os.path.realpath(source.path) for source in inventory.setup(agent).own_sources(wanted.key.scope)}
+    profiles: dict[Path, list[Source]] = {}
+    for source in wanted.before.sources(agent.name):
+        if (real := os.path.realpath(source.path)) not in seen:
+            seen.add(real)
+            profiles.setdefault(source.path.parent, []).append(source)
+    for sources in profiles.values():
+        if wanted.pack.name in packs_of(inventory.hooks_in(*inventory.readable(agent, sources))):
+            yield sources
+
+
+def _compare_profile(agent: Agent, sources: list[Source], wanted: Wanted, inventory: Inventory) -> Drift:
+    pack, rendering = wanted.pack, wanted.renderings[agent]
+    ours: dict[FoundHook, RawEntry] = {}  # each with its entry in today's form
+    others: list[FoundHook] = []
+    for hook in inventory.hooks_in(*inventory.readable(agent, sources)):
+        if hook.pack == pack.name or (hook.pack is None and _is_replaced(hook.entry, pack.replaces)):
+            ours[hook] = _in_todays_form(hook, rendering)
         else:
-            missing.append(hook)
-            surplus.append(entry)
-    for hook in missing:
-        table.append(hook.event, hook.matcher, dict(hook.handler))
-    table.remove(surplus)
+            others.append(hook)
+    needed, already_there = _without_repeats(rendering.entries, ours.values(), others)
+    files: list[FileDrift] = []
+    errors: list[InvalidFile] = []
+    for source, hooks in _by_target(needed, agent, sources, others).items():
+        present = {hook: entry for hook, entry in ours.items() if hook.source.path == source.path}
+        if not (present or hooks):
+            continue
+        try:
+            file = inventory.file(agent, source)
+        except InvalidFile as error:
+            errors.append(error)
+            continue
+        has_other_packs = any(hook.pack for hook in others if hook.file is file)
+        files.append(_compare_file(file, present, hooks, has_other_packs))
+        events = dict.fromkeys(hook.event for hook in files[-1].missing)
+        errors += filter(None, (room_error(agent, source, file.document, event) for event in events))
+    replaced = [hook for hook in ours if hook.pack is None]
+    return Drift(
+        agent, is_other_profile=False, files=files, replaced=replaced, already_there=already_there, errors=errors
+    )
 
 
-def _likenesses(matcher: str, handler: Object) -> tuple[str, str, str, str]:
-    """From the strictest to none at all."""
-    fields = sorted((key, repr(value)) for key, value in handler.items() if key != "matcher")
-    return repr((matcher, fields)), str(handler.get("command")), matcher, ""
+def _in_todays_form(hook: FoundHook, rendering: Rendering) -> RawEntry:
+    """A copy, if release 0.1 wrote it: that put the mark into a comment, and counted an event's hooks."""
+    entry = hook.entry
+    command = without_comment_mark(entry.command, hook.agent, hook.source.scope, hook.file.machine)
+    if case := rendering.numbered.get(case_in(command)):
+        command = with_case(command, case)
+    if command == entry.command:
+        return entry
+    return RawEntry(entry.event, entry.key_path, entry.handler | {entry.command_key: command}, entry.group)
 
 
-def _is_as_wanted(entry: RawEntry, hook: RenderedHook) -> bool:
+def _without_repeats(
+    hooks: list[RenderedHook], ours: Iterable[RawEntry], others: list[FoundHook]
+) -> tuple[list[RenderedHook], list[RenderedHook]]:
+    """Sets apart those that we have not wired, and that would only repeat a working hook of someone else's."""
+    wired = {_effect(entry) for entry in ours}
+    theirs = {_effect(hook.entry) for hook in others if _is_well_placed(hook)}
+    needed: list[RenderedHook] = []
+    repeats: list[RenderedHook] = []
+    for hook in hooks:
+        command = hook.handler.get("command", "")
+        is_wired = effect_of(hook.event, hook.matcher, hook.handler, command) in wired
+        if not is_wired and effect_of(hook.event, hook.matcher, hook.handler, hook.plain or command) in theirs:
+            repeats.append(hook)
+        else:
+            needed.append(hook)
+    return needed, repeats
+
+
+def _effect(entry: RawEntry) -> str:
+    return effect_of(entry.event, entry.matcher, entry.handler, entry.command)
+
+
+def _is_well_placed(hook: FoundHook) -> bool:
+    return hook.entry.group is not None or hook.agent.format.shape != "grouped"
+
+
+def _by_target(
+    hooks: list[RenderedHook], agent: Agent, sources: list[Source], others: list[FoundHook]
+) -> dict[Source, list[RenderedHook]]:
+    """Which of a profile's files each hook belongs in."""
+    taken = {(hook.source.path, hook.entry.event) for hook in others}
+    targets: dict[Source, list[RenderedHook]] = {source: [] for source in sources}
+    for hook in hooks:
+        busy = [source for source in sources if (source.path, hook.event) in taken]
+        targets[agent.locations.target(sources, busy)].append(hook)
+    return targets
+
+
+def _compare_file(
+    file: SettingsFile, present: dict[FoundHook, RawEntry], wanted: list[RenderedHook], has_other_packs: bool
+) -> FileDrift:
+    pairs, missing = _pair(present, wanted)
+    return FileDrift(
+        file=file,
+        wanted=wanted,
+        missing=missing,
+        edited=[(old, new) for old, new in pairs.items() if not (_is_equal(present[old], new) and can_stay(old, new))],
+        surplus=[hook for hook in present if hook not in pairs],
+        renewed={hook: entry for hook, entry in present.items() if entry is not hook.entry},
+        has_other_packs=has_other_packs,
+    )
+
+
+def _pair(
+    present: dict[FoundHook, RawEntry], wanted: list[RenderedHook]
+) -> tuple[dict[FoundHook, RenderedHook], list[RenderedHook]]:
+    """Each wanted hook takes over the most similar entry of its event, so that positions stay.
+
+    Returns the pairs, and the wanted hooks that are left over.
+    """
+    pairs: dict[FoundHook, RenderedHook] = {}
+    for likeness in _LIKENESSES:
+        free: dict[tuple[str, str], list[FoundHook]] = {}
+        for hook, entry in reversed(present.items()):
+            if hook not in pairs:
+                free.setdefault((entry.event, likeness(_matcher(entry), entry.handler)), []).append(hook)
+        unpaired: list[RenderedHook] = []
+        for new in wanted:
+            if candidates := free.get((new.event, likeness(new.matcher, new.handler))):
+                pairs[candidates.pop()] = new
+            else:
+                unpaired.append(new)
+        wanted = unpaired
+    return pairs, wanted
+
+
+def _everything(matcher: str, handler: Object) -> str:
+    return repr((matcher, sorted((key, repr(value)) for key, value in handler.items() if key != "matcher")))
+
+
+# What two hooks of one event have to share, from the strictest to nothing at all.
+_LIKENESSES: tuple[Callable[[str, Object], str], ...] = (
+    _everything,
+    lambda matcher, handler: str(handler.get("command")),
+    lambda matcher, handler: matcher,
+    lambda matcher, handler: "",
+)
+
+
+def _is_equal(entry: RawEntry, hook: RenderedHook) -> bool:
+    return content_of(entry) == (hook.event, hook.matcher, hook.handler)
+
+
+def content_of(entry: RawEntry) -> tuple[str, str, Object]:
+    """Its event, matcher and handler, as those of a rendered hook would be."""
     handler = {key: value for key, value in entry.handler.items() if key != "matcher"}
-    return (entry.event, _matcher(entry), handler) == (hook.event, hook.matcher, hook.handler)
-
-
-def _can_stay(table: HookTable, entry: RawEntry, hook: RenderedHook) -> bool:
-    if entry.group is None:
-        return table.agent.format.shape != "grouped"
-    # A matcher belongs to the whole group, and others may have put handlers into ours.
-    return len(as_array(entry.group["hooks"])) == 1 or _matcher(entry) == hook.matcher
+    return entry.event, _matcher(entry), handler
 
 
 def _matcher(entry: RawEntry) -> str:
     return "" if entry.matcher is None else str(entry.matcher)
 
 
-def is_replaced(entry: RawEntry, patterns: list[str]) -> bool:
+def can_stay(old: FoundHook, new: RenderedHook) -> bool:
+    """Whether an entry can become the wanted one where it stands."""
+    if old.entry.group is None:
+        return _is_well_placed(old)
+    # A matcher belongs to the whole group, and others may have put handlers into ours.
+    return len(as_array(old.entry.group["hooks"])) == 1 or _matcher(old.entry) == new.matcher
+
+
+def _is_replaced(entry: RawEntry, patterns: list[str]) -> bool:
     """Whether a pattern fits the whole command, or the one program or script that it runs."""
     if not patterns or not entry.command:
         return False
     from .... import shell
 
     commands = shell.read(entry.command, {"HOME": "~"}, ".").commands
-    alone = sum(found.parent is None for found in commands) == 1
-    words = [word.text for found in commands for word in (*found.words[:1], found.script) if word and alone]
-    return any(fnmatchcase(text, pattern) for text in (entry.command.strip(), *words) for pattern in patterns)
+    texts = [entry.command.strip()]
+    if len([command for command in commands if command.parent is None]) == 1:
+        texts += [word.text for command in commands for word in (*command.words[:1], command.script) if word]
+    return any(fnmatchcase(text, pattern) for text in texts for pattern in patterns)

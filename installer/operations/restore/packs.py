@@ -1,23 +1,25 @@
 """Keeps our own files in step with the entries: no entry may be left to run another version's stub, or none."""
 
-import json
 from collections import Counter
 from pathlib import Path
 
-from ....common.state import STUB, dispatcher_file, projects_folder
-from ....common.values import as_array, as_object, as_text, dig
+from ....common.files import searchable
+from ....common.state import STUB, dispatcher_file, projects_folder, receipt_subject
 from ...packs.stub import template
 from ...plan.draft import Draft
+from ...state.origins import FILE_ORIGIN
+from ...state.receipts import RECEIPT
+from ...state.stored import Format, Record
 from . import Collision
 from .steps import Run, Step
 from .values import mentions
 
 
 def is_receipt(step: Step) -> bool:
-    return step.role == "receipt" and step.path.name.startswith("pack-")
+    return step.role == "receipt" and receipt_subject(step.path.name, "pack") is not None
 
 
-def is_ledger(step: Step) -> bool:
+def is_origin(step: Step) -> bool:
     return step.role == "receipt" and not is_receipt(step)
 
 
@@ -26,37 +28,37 @@ def is_dispatcher(step: Step) -> bool:
 
 
 def mention_counts(data: bytes | None) -> Counter[str]:
-    """How often each pack is named. Without its NULs, UTF-16 reads as ASCII."""
-    return Counter(mentions((data or b"").replace(b"\0", b"").decode("latin-1")))
+    """How often each pack is named."""
+    return Counter(mentions(searchable(data or b"")))
 
 
-def _record(draft: Draft, step: Step) -> object:
-    try:
-        return json.loads(step.before() or draft.read(step.path) or b"{}")
-    except ValueError:
-        return {}
+def _record(draft: Draft, step: Step, format: Format[Record]) -> Record | None:
+    """As it was before the run or, if the run created it, as it is now."""
+    return format.read(step.before() or draft.read(step.path), step.path)
 
 
-def ledger_subject(draft: Draft, ledger: Step) -> Path:
-    """The file that a ledger is about."""
-    path = Path(as_text(dig(_record(draft, ledger), "path")))
-    return ledger.run.origin.twin(path, draft.machine).resolve()
+def origin_subject(draft: Draft, step: Step) -> Path | None:
+    """The file that an origin is about."""
+    origin = _record(draft, step, FILE_ORIGIN)
+    return step.run.here(origin.path).resolve() if origin else None
 
 
-def ledger_folders(draft: Draft, ledger: Step) -> list[Path]:
+def origin_folders(draft: Draft, step: Step) -> list[Path]:
     """Those that were made for the file, by this run or an earlier one."""
-    folders = [as_text(folder) for folder in as_array(dig(_record(draft, ledger), "folders"))]
-    return [ledger.run.origin.twin(Path(folder), draft.machine) for folder in folders if folder]
+    origin = _record(draft, step, FILE_ORIGIN)
+    return [step.run.here(folder) for folder in origin.folders] if origin else []
 
 
-def pack_of(draft: Draft, receipt: Step) -> str:
-    return as_text(dig(_record(draft, receipt), "place", "name"))
+def pack_of(draft: Draft, step: Step) -> str:
+    receipt = _record(draft, step, RECEIPT)
+    return receipt.key.name if receipt else ""
 
 
-def wires(draft: Draft, receipt: Step, path: Path) -> bool:
-    agents = as_object(dig(_record(draft, receipt), "agents"))
-    recorded = [Path(as_text(dig(file, "path"))) for files in agents.values() for file in as_array(files)]
-    return path in [receipt.run.origin.twin(other, draft.machine) for other in recorded]
+def wires(draft: Draft, step: Step, path: Path) -> bool:
+    receipt = _record(draft, step, RECEIPT)
+    if receipt is None:
+        return False
+    return any(step.run.here(file.path) == path for files in receipt.agents.values() for file in files)
 
 
 def changed_receipts(draft: Draft, later: list[Run]) -> list[Step]:
@@ -73,7 +75,7 @@ def check_no_strays(before: bytes | None, after: bytes | None, result: bytes | N
     old, middle = mention_counts(before), mention_counts(after)
     for name in mention_counts(result) - old:
         if name in packs or old[name] != middle[name]:
-            line = (result or b"").replace(b"\0", b"").rpartition(f"hookwright:{name}".encode())[0].count(b"\n") + 1
+            line = searchable(result or b"").rpartition(f"hookwright:{name}")[0].count("\n") + 1
             raise Collision(f"an entry of {name}", line=line)
 
 

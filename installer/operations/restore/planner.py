@@ -8,7 +8,7 @@ from ...editor import JsonDocument
 from ...items.hooks.table import HookTable
 from ...plan.draft import Draft
 from ...plan.model import Plan
-from ...state.backups import find_backup, list_backups
+from ...state.backups import backup_ids, find_backup, list_backups
 from ...state.receipts import all_receipts
 from . import Collision, packs
 from .settings import find_source, undo_json, undo_settings
@@ -16,43 +16,54 @@ from .steps import Run, Step
 from .text import undo_text
 
 
-def plan_undo(machine: Machine, number: int | None, force: bool) -> Plan:
+def plan_restore(number: int | None = None, *, force: bool = False, machine: Machine | None = None) -> Plan:
+    """Undoes a run, by default the latest, and keeps what came after it. Where the two collide, it refuses.
+
+    With `force`, the run's files go back whole instead, and the backup of what they replace is never pruned.
+    """
+    machine = machine or Machine.detect()
+    if number is None:
+        number = max(backup_ids(machine), default=None)
     draft = Draft(machine)
     draft.summary = "There is no backup to restore."
     if number is not None:
         backups = list_backups(machine)
         _Restore(draft, Run(find_backup(machine, backups, number), backups, machine), force).stage()
-    return draft.plan(f"restore {number}", lambda: plan_undo(machine, number, force))
+    return draft.plan(f"restore {number}", lambda: plan_restore(number, force=force, machine=machine))
 
 
 class _Restore:
     def __init__(self, draft: Draft, run: Run, force: bool) -> None:
-        self.draft, self.run, self.force = draft, run, force
+        self.draft = draft
+        self.run = run
+        self.force = force
         self.later = run.later()
         self.changed_receipts = packs.changed_receipts(draft, self.later)
         self.packs = {packs.pack_of(draft, step) for step in run.steps if packs.is_receipt(step)}
         self.former_receipts = all_receipts(draft)
-        self.merged: set[Path] = set()  # their ledgers are worked out, and not copied
+        self.merged: set[Path] = set()  # their origins are worked out, and not copied
         self.collisions: list[str] = []
 
     def stage(self) -> None:
         draft, backup = self.draft, self.run.backup
-        steps = self.run.steps + self._dependent_steps() if self.force else self.run.steps
+        steps = list(self.run.steps)
+        if self.force:
+            steps += self._dependent_steps()
         for step in steps:
             step.refuse_the_original()
             if not self.force:
                 step.refuse_a_lost_folder()
-        # Ours first, since a file's ledger depends on which packs remain.
+        # Ours first, since a file's origin depends on which packs remain.
         for step in sorted(steps, key=lambda step: step.role == "file"):
-            if not (packs.is_ledger(step) or packs.is_dispatcher(step)):
+            if not (packs.is_origin(step) or packs.is_dispatcher(step)):
                 self._stage_step(step)
         if self.collisions:
             raise self._refusal()
-        for step in filter(packs.is_ledger, steps):
-            self._stage_ledger(step, steps)
+        for step in filter(packs.is_origin, steps):
+            self._stage_origin(step, steps)
         packs.stage_dispatcher(draft, steps, self.later)
         folders = draft.empty_folders + self.run.created_folders()
-        draft.empty_folders = [folder for folder in folders if not self.run.origin.holds(folder, draft.machine)]
+        draft.empty_folders = [folder for folder in folders if not self.run.former_home.holds(folder, draft.machine)]
         draft.summary = f"The files are as they were before `{backup.action}` ({backup.time})."
         if not self.force and any(map(self._differs_from_before, steps)):
             draft.summary = f"`{backup.action}` ({backup.time}) is undone, and what came after it stays."
@@ -77,7 +88,7 @@ class _Restore:
         for run in self.later:
             related = any(step.path in receipts for step in run.steps)
             for step in run.steps:
-                if related or (packs.is_ledger(step) and packs.ledger_subject(self.draft, step) in real_files):
+                if related or (packs.is_origin(step) and packs.origin_subject(self.draft, step) in real_files):
                     first.setdefault(step.path, step)
         return [step for path, step in first.items() if path not in paths]
 
@@ -154,14 +165,14 @@ class _Restore:
             return undo_settings(HookTable(self.draft, agent, source), before, after, receipts)
         return undo_json(path, before, after, self.draft.read(path))
 
-    def _stage_ledger(self, step: Step, steps: list[Step]) -> None:
-        """A ledger goes back with its file. Apart from its file, only if nothing has changed it since."""
-        subject = packs.ledger_subject(self.draft, step)
+    def _stage_origin(self, step: Step, steps: list[Step]) -> None:
+        """An origin goes back with its file. Apart from its file, only if nothing has changed it since."""
+        subject = packs.origin_subject(self.draft, step)
         with_its_file = any(other.role == "file" and other.path.resolve() == subject for other in steps)
         if subject in self.merged or not (with_its_file or step.is_as_left(self.draft.read(step.path))):
             return
         if step.before() is None:
-            self.draft.empty_folders += packs.ledger_folders(self.draft, step)
+            self.draft.empty_folders += packs.origin_folders(self.draft, step)
         step.write(self.draft, step.before())
 
     def _describe(self, step: Step, collision: Collision, now: bytes | None) -> str:

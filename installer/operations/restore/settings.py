@@ -1,4 +1,4 @@
-"""Undoes a run in a JSON settings file that has changed since, and keeps the file's ledger right."""
+"""Undoes a run in a JSON settings file that has changed since, and keeps the file's origin right."""
 
 import os
 from collections import Counter
@@ -16,9 +16,10 @@ from ....common.machine import Machine
 from ....common.values import KeyPath, Object, as_array, as_object, dig, is_array
 from ...editor import JsonDocument
 from ...editor.scan import same
-from ...items.hooks.table import PLACEHOLDER, HookTable
-from ...packs.marks import owner
+from ...inventory.hooks import owner
+from ...items.hooks.table import IDLE_HANDLER, PLACEHOLDER, HookTable
 from ...plan.draft import Draft
+from ...state.origins import origin_file
 from ...state.receipts import Receipt
 from . import Collision
 from .lines import undo_lines
@@ -46,7 +47,8 @@ def _known_sources(machine: Machine, path: Path, receipts: list[Receipt]) -> Ite
 
 
 def undo_settings(table: HookTable, before: bytes | None, after: bytes | None, receipts: list[Receipt]) -> bytes | None:
-    draft, source, document = table.draft, table.source, table.edit()
+    draft, source = table.draft, table.source
+    document = table.edit()
     old, middle = JsonDocument(source.path, before), JsonDocument(source.path, after)
     # What a new file needs besides its hooks stays for as long as the file does.
     old_value, middle_value = (dict(source.skeleton) if version.blank else version.value for version in (old, middle))
@@ -57,8 +59,8 @@ def undo_settings(table: HookTable, before: bytes | None, after: bytes | None, r
     for event in events:
         _close_event(table, event, empty_groups[event])
     in_use = any(owner(entry, source, receipts) for entry in table.entries())
-    if before is None and not in_use and draft.read(table.ledger.file) is None:
-        table.ledger.created = True  # the ledger is lost, and the backup knows as much
+    if before is None and not in_use and draft.read(origin_file(draft, source.path)) is None:
+        table.origin = table.origin._replace(created=True)  # the record is lost, and the backup knows as much
     table.finish(in_use)
     emptied = draft.read(document.path)
     if emptied != document.data:
@@ -80,7 +82,7 @@ def _filler(root: tuple[str, ...], key_path: KeyPath) -> Object | None:
     if key_path[:-1] == root:
         return {"hooks": []}
     if key_path[:-3] == root and key_path[-1:] == ("hooks",):
-        return {"type": "command", "command": "true"}
+        return dict(IDLE_HANDLER)
     return None
 
 
@@ -91,7 +93,7 @@ def _changed_events(before: Any, after: Any) -> list[str]:
 
 
 def _open_event(table: HookTable, event: str) -> int:
-    """Has the table make the event's containers as for an install, so that the ledger notes which were there.
+    """Has the table make the event's containers as for an install, so that the origin notes which were there.
 
     Returns the number of empty groups in the event.
     """
@@ -106,18 +108,15 @@ def _close_event(table: HookTable, event: str, empty_groups: int) -> None:
     container = table.document.value
     for key in table.source.root:
         container = container.setdefault(key, {})
-    items, placeholders = container.setdefault(event, []), table.ledger.placeholders
+    items = container.setdefault(event, [])
     gained = items.count(PLACEHOLDER) - empty_groups
     if table.agent.trust.by_position and gained:
-        placeholders[event] = max(0, placeholders.get(event, 0) + gained)
+        table.count_placeholders(event, gained)
     handler: Object = {}
     items.append({"hooks": [handler]})
-    table.remove([RawEntry(event, (), handler, items[-1])])
+    table.remove([RawEntry(event, key_path=(), handler=handler, group=items[-1])])
     if as_array(dig(table.document.value, *table.source.root, event)).count(PLACEHOLDER) > empty_groups:
-        table.draft.notes.append(
-            f"In {table.draft.machine.show(table.source.path)}, an empty group keeps the place of a removed one: "
-            f"{table.agent.title} trusts the hooks after it by position."
-        )
+        table.mention_placeholder()
 
 
 def _best_text(old: JsonDocument, middle: JsonDocument, now: bytes | None, spliced: bytes | None) -> bytes | None:

@@ -1,11 +1,12 @@
-"""Undoes a run in a text file that has changed since, and keeps the file's ledger right."""
+"""Undoes a run in a text file that has changed since, and keeps the file's origin right."""
 
 from pathlib import Path
 
 from ....common.text import decode
-from ...items.primers import Instructions
+from ...items.primers import record_primers
+from ...packs.instructions import Instructions
 from ...plan.draft import Draft
-from ...state.receipts import Ledger
+from ...state.origins import as_created, close_origin, load_origin
 from . import Collision
 from .lines import undo_lines
 from .values import mentions
@@ -24,30 +25,27 @@ def undo_text(draft: Draft, path: Path, before: bytes | None, after: bytes | Non
     text, codec = decode(now, path)
     text = undo_lines(decode(before or b"", path)[0], decode(after, path)[0], text)
     if not mentions(text):
-        Ledger(draft, path).close()
+        close_origin(draft, load_origin(draft, path))
     return text.encode(codec)
 
 
 def _undo_primers(draft: Draft, old: Instructions, middle: Instructions, names: list[str]) -> bytes | None:
     """A section owns the blank line on one side or the other, which a plain undo of lines would leave behind."""
-    path, ledger = old.path, Ledger(draft, old.path)
-    data = now = draft.read(path)
+    path = old.path
+    now = draft.read(path)
+    data = now
     for name in names:
         current, former = Instructions(path, data), _section(old, name)
         if _section(current, name) == former:
             continue
         if _section(current, name) != _section(middle, name):
-            line = current.markers[name][0][1] if name in current.markers else 0
-            raise Collision(f"the primer of {name}", line=line)
+            raise Collision(f"the primer of {name}", line=current.line(name))
         data = current.without_section(name) if former is None else current.with_section(name, former)
+    origin = load_origin(draft, path)
     if now is None and data:
-        ledger.note_creation()
-    ledger.primers = sorted({*ledger.primers, *names} & Instructions(path, data).markers.keys())
-    if ledger.primers:
-        ledger.save()
-    else:
-        ledger.close()
-    return None if ledger.created and not data and not path.is_symlink() else data
+        origin = as_created(draft, origin)
+    record_primers(draft, origin, {*origin.primers, *names} & Instructions(path, data).markers.keys())
+    return None if origin.created and not data and not path.is_symlink() else data
 
 
 def _section(instructions: Instructions, name: str) -> str | None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from pathlib import Path
 
-from ..common.machine import Machine
+from ...common.machine import Machine
 
 # Bare repositories of dotfiles, as people and their tools (yadm, vcsh) keep them. Their work tree is HOME.
 _BARE_INDEXES = (".*/index", "*/index", ".local/share/yadm/repo.git/index", ".config/vcsh/repo.d/*/index")
