@@ -7,39 +7,12 @@ import gc
 import io
 import os
 import sys
-from importlib import import_module
-from typing import Any
 
 from ..common.errors import HookwrightError, Refusal, WriteFailed
 from ..common.machine import Machine, refuse_windows
+from .commands import COMMANDS, GROUPS, configure, formatter, module_of
 from .ui import output
 
-GROUPS = {
-    "Wire hooks": {
-        "install": "put a pack's hooks into your agents' settings",
-        "uninstall": "take them out again, back to the original bytes",
-        "restore": "undo a run, and keep what came after it",
-    },
-    "Find out why a hook does not fire": {
-        "list": "show every hook that would load here",
-        "doctor": "explain what is wrong with them, and mend it",
-    },
-    "Guard: see and limit what agents do": {
-        "check": "show what the guard would say to a command",
-        "timeline": "show each turn's prompt, tool calls and answer",
-        "report": "summarise verdicts and latency as Markdown",
-        "fixtures": "turn recorded decisions into test cases",
-        "replay": "run those test cases against today's policy",
-    },
-    "Monitor: see which agent needs you": {
-        "status": "show the state of each recent agent session",
-        "wait": "return when an agent's turn ends",
-        "live": "follow agents in the terminal, and answer their requests",
-        "watch": "record file changes for the timeline",
-    },
-    "Shell": {"completion": "print a completion script for your shell"},
-}
-COMMANDS = {name: summary for group in GROUPS.values() for name, summary in group.items()}
 # These create files in the state folder without a plan. For the commands that have one, `apply` checks.
 WRITING_STATE = ("check", "live", "watch")
 
@@ -91,7 +64,7 @@ def _dispatch(argv: list[str]) -> int:
 
         output.error(f"unknown command `{name}`", suggest(name, COMMANDS))
         return 2
-    parser = argparse.ArgumentParser(f"hookwright {name}", formatter_class=_formatter)
+    parser = argparse.ArgumentParser(f"hookwright {name}", formatter_class=formatter)
     return _run(name, configure(parser, name).parse_intermixed_args(argv[1:]))
 
 
@@ -99,7 +72,7 @@ def _run(name: str, args: argparse.Namespace) -> int:
     try:
         if name in WRITING_STATE:
             Machine.detect().refuse_foreign_home()
-        return _module(name).run(args)
+        return module_of(name).run(args)
     except BrokenPipeError:
         raise
     except OSError as cause:
@@ -115,27 +88,6 @@ def _fail(error: HookwrightError, as_json: bool, changes_files: bool) -> int:
         output.json({"error": error.message, "hint": error.hint, "changed": changed})
     output.error(error.message, error.hint, "Nothing was changed." if changes_files and not changed else "")
     return 1
-
-
-def configure(parser: argparse.ArgumentParser, name: str) -> argparse.ArgumentParser:
-    module = _module(name)
-    parser.formatter_class = _formatter
-    parser.allow_abbrev = False
-    parser.description, _, examples = (module.__doc__ or "").partition("\n\nExamples:")
-    parser.epilog = examples and f"Examples:{examples}"
-    module.configure(parser)
-    return parser
-
-
-def _formatter(prog: str) -> argparse.HelpFormatter:
-    # argparse makes one for every option. Left to find the width itself, it imports shutil and all its codecs.
-    width = os.get_terminal_size().columns if sys.stdout.isatty() else 0
-    return argparse.RawDescriptionHelpFormatter(prog, width=max(40, min(width or 100, 100)) - 2)
-
-
-def _module(name: str) -> Any:
-    """Only the command that runs is imported."""
-    return import_module(f"{__package__}.commands.{name}")
 
 
 def _overview() -> str:

@@ -11,7 +11,7 @@ from argparse import ArgumentParser, Namespace
 
 import shtab
 
-from .. import main
+from .. import commands
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -21,8 +21,8 @@ def configure(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> int:
     parser = ArgumentParser("hookwright")
     parser.add_argument("--version", action="store_true", help="show the version")
-    commands = parser.add_subparsers()
-    for name, summary in main.COMMANDS.items():
-        main.configure(commands.add_parser(name, help=summary), name)
+    subparsers = parser.add_subparsers()
+    for name, summary in commands.COMMANDS.items():
+        commands.configure(subparsers.add_parser(name, help=summary), name)
     print(shtab.complete(parser, args.shell))
     return 0

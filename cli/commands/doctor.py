@@ -51,7 +51,9 @@ def run(args: Namespace) -> int:
     else:
         _show(findings, machine)
     failing = ("error", "warning") if args.strict else ("error",)
-    return code or int(any(finding.level in failing for finding in findings))
+    if code == 0 and any(finding.level in failing for finding in findings):
+        return 1
+    return code
 
 
 def _as_json(finding: Finding) -> Object:
@@ -72,7 +74,9 @@ def _alike(findings: list[Finding]) -> list[list[Finding]]:
 
 def _place(group: list[Finding], machine: Machine) -> str:
     first = group[0]
-    place = f"{machine.show(first.file)}{f':{first.line}' if first.line else ''}" if first.file else ""
+    place = machine.show(first.file) if first.file else ""
+    if first.file and first.line:
+        place += f":{first.line}"
     events = list(dict.fromkeys(finding.event for finding in group if finding.event))
     other_lines = list(dict.fromkeys(str(finding.line) for finding in group if finding.line != first.line))
     if len(other_lines) > 6:
@@ -95,7 +99,7 @@ def _show(findings: list[Finding], machine: Machine) -> None:
     levels = Counter(finding.level for finding in findings)
     if levels["error"] or levels["warning"]:
         summary = listing(count(levels[level], level) for level in LEVELS if levels[level])
-        mendable = sum(finding.repair is not None for finding in findings)
+        mendable = len([finding for finding in findings if finding.repair])
         offer = f" `hookwright doctor --fix` offers to mend {mendable:,}." if mendable else ""
         output.say(f"{summary}.", offer)
     else:
@@ -111,11 +115,9 @@ def _show_activity(machine: Machine) -> None:
     names = list(dict.fromkeys(name for receipt in guards for name in receipt.agents))
     seen = Journal(machine.state).last_seen(names)
     for name in names:
-        when = (
-            f"last fired {output.age(time.time() - moment_of(seen[name]))} ago"
-            if name in seen
-            else "has not fired lately"
-        )
+        when = "has not fired lately"
+        if name in seen:
+            when = f"last fired {output.age(time.time() - moment_of(seen[name]))} ago"
         output.say(f"  The guard {when} in {agents.get(name).title}.")
 
 

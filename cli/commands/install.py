@@ -48,7 +48,7 @@ def _report_drift(plan: Plan, name: str, as_json: bool) -> int:
         output.say(
             f"{name} has drifted: an install would make these changes." if plan.changes else f"{name} is up to date."
         )
-    return int(bool(plan.changes or plan.obstacles))
+    return 1 if plan.changes or plan.obstacles else 0
 
 
 def _assignment(text: str) -> tuple[str, str]:

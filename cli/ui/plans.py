@@ -8,7 +8,7 @@ from argparse import ArgumentParser, Namespace
 from ... import agents
 from ...agents.locations import SCOPES
 from ...common.values import Object
-from ...installer import Declined, Plan, Result, apply
+from ...installer import Change, Declined, Plan, Result, apply
 from . import output
 
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan", " ": ""}
@@ -46,7 +46,7 @@ def attempt(plan: Plan, args: Namespace, unattended: bool = False) -> tuple[Resu
             output.error("there is no terminal to ask on", "add -y to go ahead", "Nothing was changed.")
         elif not args.json:
             output.say("Dry run: nothing was changed.")
-        return Result(plan, None), int(not args.dry_run)
+        return Result(plan, None), 0 if args.dry_run else 1
     try:
         result = Result(plan, None) if held_back else apply(plan, _confirm if asking else None)
     except Declined:
@@ -95,12 +95,18 @@ def _conclude(result: Result) -> None:
         output.say("  ", step)
 
 
+def _action(change: Change) -> str:
+    if change.before is None:
+        return "create"
+    return "delete" if change.after is None else "modify"
+
+
 def as_json(result: Result) -> Object:
     plan = result.plan
     changes = [
         {
             "file": str(change.path),
-            "action": "create" if change.before is None else "delete" if change.after is None else "modify",
+            "action": _action(change),
             "role": change.role,
             "diff": plan._replace(changes=(change,)).diff(),
         }

@@ -4,7 +4,7 @@ from bisect import bisect_left
 
 from ....common.text import BOM, newline_of
 from ...editor.align import Edit, edits
-from . import Collision
+from .collision import Collision
 
 
 def undo_lines(before: str, after: str, now: str) -> str:

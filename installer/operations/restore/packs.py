@@ -10,7 +10,7 @@ from ...plan.draft import Draft
 from ...state.origins import FILE_ORIGIN
 from ...state.receipts import RECEIPT
 from ...state.stored import Format, Record
-from . import Collision
+from .collision import Collision
 from .steps import Run, Step
 from .values import mentions
 

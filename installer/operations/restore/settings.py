@@ -21,7 +21,7 @@ from ...items.hooks.table import IDLE_HANDLER, PLACEHOLDER, HookTable
 from ...plan.draft import Draft
 from ...state.origins import origin_file
 from ...state.receipts import Receipt
-from . import Collision
+from .collision import Collision
 from .lines import undo_lines
 from .values import Undo
 

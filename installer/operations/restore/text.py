@@ -7,7 +7,7 @@ from ...items.primers import record_primers
 from ...packs.instructions import Instructions
 from ...plan.draft import Draft
 from ...state.origins import as_created, close_origin, load_origin
-from . import Collision
+from .collision import Collision
 from .lines import undo_lines
 from .values import mentions
 

@@ -9,7 +9,7 @@ from ....common.values import KeyPath, Object, as_array, dig, is_array, is_objec
 from ...editor.align import survivors
 from ...editor.scan import same
 from ...packs.marks import NAME
-from . import Collision
+from .collision import Collision
 
 _MISSING: Any = object()
 _RUNS = ("command", "bash", "url", "prompt")  # the fields that say what a handler does
