@@ -7,7 +7,7 @@ from ..common.errors import HookwrightError, InvalidFile, Refusal, WriteFailed
 from ..common.machine import Machine
 from .operations.install import plan_install, plan_refresh
 from .operations.load import load_pack
-from .operations.restore.planner import plan_restore
+from .operations.restore import plan_restore
 from .operations.uninstall import plan_uninstall
 from .packs.find import build_pack
 from .packs.model import Pack

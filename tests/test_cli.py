@@ -4,7 +4,7 @@ import os
 import subprocess
 
 import pytest
-from hookwright.cli.main import COMMANDS
+from hookwright.cli.commands import COMMANDS
 from support import CLAUDE, HOOKWRIGHT, PACKS, group
 from terminal import Terminal
 

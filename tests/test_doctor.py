@@ -3,11 +3,13 @@
 import json
 import re
 import shutil
+from typing import get_args
 
 import pytest
 from hookwright import doctor
 from hookwright.agents.format import RawEntry
 from hookwright.agents.known.codex import trust_hash
+from hookwright.doctor.findings import Code
 from hookwright.installer import apply
 from hookwright.installer.inventory import take_inventory
 from support import CLAUDE, CODEX, PACKS, ROOT, SHARED, group, needs_shared
@@ -17,66 +19,104 @@ DOCUMENTED = set(re.findall(r"(?m)^\| `([a-z-]+)` \|", (ROOT / "docs/doctor.md")
 
 
 def test_the_manual_the_checks_and_the_golden_cases_name_the_same_codes():
-    source = "".join(
-        path.read_text() for folder in ("doctor", "agents", "installer") for path in (ROOT / folder).rglob("*.py")
-    )
-    raised = r'(?:[fF]inding|Flaw|_failure)\(\s*|code ?= ?|code = "[a-z-]+" if \w+ else |": \(|return (?="[a-z]+-path")'
-    in_source = set(re.findall(rf'(?:{raised})"([a-z]+-[a-z-]+|unchecked)"', source)) - {"not-plain-json"}
+    reported = set(get_args(Code)) - {"not-plain-json"}  # which is always reported by its effect, as `ignored-file`
     transcripts = "".join(path.read_text() for path in ROOT.glob("golden/doctor-*/transcript.txt"))
-    assert in_source == DOCUMENTED == set(re.findall(r"(?m)^(?:error|warning|note) ([a-z-]+)", transcripts))
+    assert reported == DOCUMENTED == set(re.findall(r"(?m)^(?:error|warning|note) ([a-z-]+)", transcripts))
 
 
-@pytest.fixture
-def all_faults(home):
+def spoil_the_state(home):
     home.run("install", PACKS / "bell.yaml", "--agent", "claude")
     home.run("install", PACKS / "lint", "--agent", "codex")
-    home.write(".hookwright/packs/lint/run", (home.state / "packs/lint/run").read_text() + "# mine\n")
-    home.write(".hookwright/receipts/pack-old.json", "oops")
+    home.write(".hookwright/packs/lint/run", (home.state / "packs/lint/run").read_text() + "# mine\n")  # outdated-stub
+    home.write(".hookwright/receipts/pack-old.json", "oops")  # damaged-state
     home.write(".hookwright/policy.yaml", "keep_days: 30\n")
-    home.write(".hookwright/journal/2027-01-01.jsonl", "").open("w").truncate(300 << 20)
-    home.write(".claude/hooks/unused.sh", "echo unused\n")
-    home.write(".claude/hooks/idle.sh", "echo '{}'\n")
+    home.write(".hookwright/journal/2027-01-01.jsonl", "").open("w").truncate(300 << 20)  # large-journal
+
+
+def faulty_commands(home):
+    home.write(".claude/hooks/unused.sh", "echo unused\n")  # orphaned-script
+    home.write(".claude/hooks/idle.sh", "echo '{}'\n")  # leftover-stub
     home.write("plain.sh", "echo hi\n")
     home.write("crlf.sh", "#!/bin/sh\r\necho hi\r\n", 0o755)
     home.write("odd.sh", "#!/opt/gone/python\nprint(1)\n", 0o777)
     for name in ("my tools/a.sh", "bin/npx", ".nvm/versions/node/v1/bin/tool", "../scratch/tool", "project/near.sh"):
         home.script(name)
     home.env["TMPDIR"] = str(home.path.with_name("scratch"))
-    commands = [
-        "~/.claude/gone/hook",
-        "~/plain.sh",
-        "~/crlf.sh",
-        "~/odd.sh",
-        "$HOME/my tools/a.sh",
-        "./near.sh",
-        "npx tool",
+    return [
+        group("~/.claude/gone/hook"),  # orphaned-entry
+        group("~/plain.sh"),  # not-executable
+        group("~/crlf.sh"),  # crlf-shebang
+        group("~/odd.sh"),  # interpreter-missing, writable-by-others
+        group("$HOME/my tools/a.sh"),  # unquoted-path
+        group("./near.sh"),  # relative-path
+        group("npx tool"),  # slow-start
+        group("~/.nvm/versions/node/v1/bin/tool"),  # pinned-path
+        group("$TMPDIR/tool"),  # temporary-path
+        group("$UNSET/tool"),  # unchecked
+        group("echo twice"),
+        group("echo twice"),  # duplicate-entry
+        group("cat | cat"),  # lost-payload, since Cursor borrows this file
     ]
-    commands += ["~/.nvm/versions/node/v1/bin/tool", "$TMPDIR/tool", "$UNSET/tool", "echo twice", "echo twice"]
-    commands += ["cat | cat"]
-    gates = [*map(group, commands), group("echo a", "bash"), group("echo b", "("), group("echo c", timeout=5000)]
-    gates += [group("echo d"), group("echo d", **{"async": True}), {"type": "command", "command": "echo e"}]
-    stop = [group("echo dong # hookwright:bell"), group("echo f"), group("cat # mine"), {"hooks": [{"type": "odd"}]}]
-    hooks = {"PreToolUse": gates, "Stop": stop, "sessionstart": [group("echo g")], "Lunch": [group("echo h")]}
-    home.write(
-        CLAUDE,
-        json.dumps({"model": 5, "disableAllHooks": True, "hooks": hooks}, indent=2).replace(
-            '"Lunch"', '"Lunch": [], "Lunch"'
-        ),
-    )
-    home.write(".cursor/hooks.json", {"version": 1, "hooks": {"stop": [{"command": "echo f", "async": True}]}})
-    home.write(".gemini/settings.json", "{")
-    home.write(
-        ".codex/config.toml",
-        "".join(
-            f'[hooks.state."{home / CODEX}:{event}:0:0"]\n{state}\n'
-            for event, state in (("stop", "enabled = false"), ("post_tool_use", 'trusted_hash = "x"'))
-        )
-        + '[[hooks.Stop]]\nhooks = [{type = "command", command = "echo i"}]\n',
-    )
+
+
+def spoil_claude_code(home):
+    """Of the pack bell, one entry is gone (missing-entry)."""
+    hooks = {
+        "PreToolUse": [
+            *faulty_commands(home),
+            group("echo a", "bash"),  # unknown-tool
+            group("echo b", "("),  # invalid-matcher
+            group("echo c", timeout=5000),  # timeout-unit
+            group("echo d"),
+            group("echo d", **{"async": True}),  # async-twin
+            {"type": "command", "command": "echo e"},  # missing-group
+        ],
+        "Stop": [
+            group("echo dong # hookwright:bell"),  # old-entry, edited-entry
+            group("echo f"),  # fires-twice, with Cursor's own
+            group("cat # mine"),  # runs-payload
+            {"hooks": [{"type": "odd"}]},  # bad-entry
+        ],
+        "sessionstart": [group("echo g")],  # miscased-event
+        "Lunch": [group("echo h")],  # unknown-event
+    }
+    settings = {
+        "model": 5,  # ignored-file
+        "disableAllHooks": True,  # switched-off
+        "hooks": hooks,
+    }
+    home.write(CLAUDE, json.dumps(settings, indent=2).replace('"Lunch"', '"Lunch": [], "Lunch"'))  # duplicate-key
+
+
+def spoil_the_other_agents(home):
+    """Each is present without the pack of another (not-wired)."""
+    stop = [{"command": "echo f", "async": True}]  # ignored-field
+    home.write(".cursor/hooks.json", {"version": 1, "hooks": {"stop": stop}})
+    home.write(".gemini/settings.json", "{")  # unreadable-file
+    config = [
+        f'[hooks.state."{home / CODEX}:stop:0:0"]\nenabled = false\n',  # disabled-hook
+        f'[hooks.state."{home / CODEX}:post_tool_use:0:0"]\ntrusted_hash = "x"\n',  # modified-hook
+        '[[hooks.Stop]]\nhooks = [{type = "command", command = "echo i"}]\n',  # untrusted-hook
+    ]
+    home.write(".codex/config.toml", "".join(config))
+
+
+def spoil_the_project(home):
     home.project()
-    primers = (f"<!-- hookwright:{name} begin -->\n<!-- hookwright:{name} end -->\n" for name in ("gone", "bell"))
+    primers = [
+        "<!-- hookwright:gone begin -->\n<!-- hookwright:gone end -->\n",  # orphaned-primer
+        "<!-- hookwright:bell begin -->\n<!-- hookwright:bell end -->\n",  # outdated-primer
+    ]
     home.write("project/AGENTS.md", "".join(primers))
-    home.write("project/.hookwright/policy.yaml", "keep_days: 1\n")
+    home.write("project/.hookwright/policy.yaml", "keep_days: 1\n")  # ignored-policy
+
+
+@pytest.fixture
+def all_faults(home):
+    spoil_the_state(home)
+    spoil_claude_code(home)
+    spoil_the_other_agents(home)
+    spoil_the_project(home)
 
 
 def test_one_fault_never_hides_another(home, all_faults):
@@ -140,10 +180,36 @@ def test_a_guard_whose_python_is_gone_is_reported(home):
     assert [found["code"] for found in home.findings("error")] == ["orphaned-script"]
 
 
+@pytest.mark.parametrize(
+    ("event", "name_in_key", "hooks", "reported"),
+    [
+        (
+            "PreToolUse",
+            "pre_tool_use",
+            group("/usr/local/bin/guard pre", "Bash", timeout=30),
+            "bbb6fe57a210b24cc0469c671295b8693248f832268e5865aa4a872cfadc67fc",
+        ),
+        (
+            "Stop",
+            "stop",
+            group("echo done", "ignored"),
+            "3794e022fe7c45f935acc7b603b7d357a4df6c585f9f10328c250301322cbb68",
+        ),
+    ],
+)
+def test_a_hook_is_trusted_by_the_hash_that_codex_reports(home, event, name_in_key, hooks, reported):
+    home.write(CODEX, {"hooks": {event: [hooks]}})
+    key = f"{home / CODEX}:{name_in_key}:0:0"
+    for trusted, state in ((reported, "on"), (reported[::-1], "modified")):
+        home.write(".codex/config.toml", f'[hooks.state."{key}"]\ntrusted_hash = "sha256:{trusted}"\n')
+        assert [hook["state"] for hook in home.json("list")["hooks"]] == [state]
+
+
 @needs_shared
 def test_codex_hashes_are_those_that_codex_reports():
-    for vector in json.loads((SHARED / "agents/codex-trust-vectors.json").read_text()):
-        assert trust_hash(RawEntry(vector["event"], (), vector["group"]["hooks"][0], vector["group"])) == vector["hash"]
+    vectors = json.loads((SHARED / "agents/codex-trust-vectors.json").read_text())
+    entries = [RawEntry(vector["event"], (), vector["group"]["hooks"][0], vector["group"]) for vector in vectors]
+    assert entries and [*map(trust_hash, entries)] == [vector["hash"] for vector in vectors]
 
 
 # What any real file may fairly be told even with all its scripts in place, and the faults that some really have.
@@ -175,7 +241,8 @@ def furnish(home, sample):
     )
     home.cwd = home.write("project/.git/HEAD", "").parent.parent
     inventory = take_inventory(home.machine)
-    for target in (target for hook in inventory.hooks for target in hook.invocation.targets if target.is_known):
+    targets = [target for hook in inventory.hooks for target in hook.invocation.targets if target.is_known]
+    for target in targets:
         path = target.path or home / "bin" / target.word.text
         if path.is_relative_to(home.path) and not path.exists():
             home.script(path)
@@ -183,10 +250,12 @@ def furnish(home, sample):
 
 @needs_shared
 def test_no_false_alarms_in_real_files(home):
-    for sample in sorted(SHARED.glob("field/corpus/*/*.json")):
+    samples = {f"{path.parent.name}/{path.stem}": path for path in sorted(SHARED.glob("field/corpus/*/*.json"))}
+    assert samples.keys() > REAL_FAULTS.keys()
+    for name, sample in samples.items():
         furnish(home, sample)
         codes = {found.code for found in doctor.examine(machine=home.machine) if found.level != "note"}
-        assert codes - FAIR == REAL_FAULTS.get(f"{sample.parent.name}/{sample.stem}", set()), sample
+        assert codes - FAIR == REAL_FAULTS.get(name, set()), name
         for child in home.path.iterdir():
             shutil.rmtree(child)
 

@@ -9,7 +9,7 @@ import sys
 
 import pytest
 from hookwright import installer
-from hookwright.cli.main import COMMANDS
+from hookwright.cli.commands import COMMANDS
 from hookwright.installer import apply, load_pack, plan_install, plan_restore, plan_uninstall
 from hookwright.installer.writer import debris
 from saboteur import run_and_break

@@ -27,7 +27,10 @@ class Format(Generic[Record]):
         self.kind = kind
         self.migrations = migrations
         self.stored_as = stored_as or {}
-        self.version = len(migrations) + 1
+
+    @property
+    def version(self) -> int:
+        return len(self.migrations) + 1
 
     def write(self, record: Record) -> bytes:
         fields: Object = {"version": self.version}
