@@ -20,4 +20,7 @@ Effect = Literal["entry", "file", "start"]  # is skipped; is ignored as a whole;
 Level = Literal["error", "warning", "note"]
 Unapproved = Literal["untrusted", "modified", "disabled"]  # why the user has yet to let a hook run
 
+# The first three are about a tool call. To block is to refuse a prompt, a tool's result or the end of a turn.
+Decision = Literal["allow", "ask", "deny", "block"]
+
 Read = Callable[[Path], Object]  # a JSON or TOML file's content; empty if it is missing or broken

@@ -10,6 +10,9 @@ PATHS = (
 )
 GLOBS = ("glob", "include", "include_pattern", "glob_pattern")  # which files a search looks into
 FOLDERS = ("working_dir", "working_directory", "dir_path", "directory", "cwd", "workdir")  # where a command starts
-COMMANDS = ("command", "cmd")
+COMMAND = "command"  # of a shell tool
+COMMANDS = (COMMAND, "cmd")
 TYPED = ("chars", "input", "text", "stdin", "data")  # what is typed into a running shell
 PATCHES = ("command", "input", "patch")
+# A model's own words about a call. They differ each time, and change nothing about what the call does.
+CHATTER = ("description", "summary", "riskLevel", "riskLevelReason", "instruction", "timeout")

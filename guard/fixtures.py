@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .. import agents
+from ..agents.tools import CHATTER
 from ..common.errors import InvalidFile, Refusal
 from ..common.files import read_if_present
 from ..common.redact import MASK
@@ -24,8 +25,6 @@ from .workspace import Workspace
 VERSION = 1
 
 _RISK = ("deny", "ask", "allow")
-# A model's own words about a call differ each time, and the policy never looks at them.
-_CHATTER = ("description", "summary", "riskLevel", "riskLevelReason", "instruction", "timeout")
 
 
 class Fixture(NamedTuple):
@@ -40,7 +39,7 @@ class Fixture(NamedTuple):
 
     @property
     def identity(self) -> str:
-        given = {key: value for key, value in self.input.items() if key not in _CHATTER}
+        given = {key: value for key, value in self.input.items() if key not in CHATTER}
         kind = agents.get(self.agent).protocol.tool_kind(self.tool)
         return hashlib.sha256(json.dumps([kind, given, self.verdict], sort_keys=True).encode()).hexdigest()[:12]
 

@@ -11,6 +11,7 @@ import sys
 import time
 
 from .. import agents
+from ..agents.protocol import Reply
 from ..common.errors import HookwrightError
 from ..common.files import MEGABYTE
 from ..common.quickjson import dumps, loads
@@ -21,7 +22,7 @@ from .workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..agents.protocol import Event
+    from ..agents.protocol import ReceivedEvent
     from .intents.calls import ParsedCall
     from .intents.model import Intent
     from .policy.judge import Verdict
@@ -37,34 +38,35 @@ def main(mode: str, wired_in: str, event: str) -> None:
     env = dict(os.environ)
     payload, problem = _read_payload()
     agent = agents.get(wired_in) if problem else agents.caller(agents.get(wired_in), payload, env)
-    call = agent.protocol.read(event, payload)
+    call = agent.protocol.read_event(event, payload)
     workspace = Workspace(env, call.cwd.replace("\0", "") or ".", env.get(agent.launch.project_variable, ""))
 
-    verdict, intents = _check(agent, call, workspace, problem) if call.event == "PreToolUse" else (None, [])
+    verdict, intents = _check(agent, call, workspace, problem) if call.name == "PreToolUse" else (None, [])
     stopped = verdict is not None and verdict.verdict != "allow" and mode == "enforce"
     if verdict and stopped:
         call.detail = verdict.verdict if agent.protocol.can_ask else "deny"
         _reply(agent.protocol.stop_tool(verdict.verdict, f"{verdict.reason} (hookwright rule: {verdict.rule})"))
     faulthandler.cancel_dump_traceback_later()  # the verdict stands, whatever happens to the journal
 
-    def record(call: Event, moment: float) -> None:
+    def record(call: ReceivedEvent, moment: float) -> None:
         try:
             fields = describe(agent, call, workspace, verdict, intents) | {"mode": mode, "stopped": stopped}
             fields["key"] = echo_key(fields, wired_in + sys.argv[0])
             fields["ms"] = round((time.time() - began) * 1000, 1) if verdict else 0
-            if writer.append(workspace.state, fields, moment) or call.event == "SessionStart":
+            if writer.append(workspace.state, fields, moment) or call.name == "SessionStart":
                 _prune(workspace, moment)
         except Exception:  # the journal must never change a verdict
             pass
 
     if verdict or not problem:
         record(call, time.time())
-    if call.event == "PermissionRequest" and not problem:
+    if call.name == "PermissionRequest" and not problem:
         from .approvals.client import ask_person
 
         if (allowed := ask_person(workspace.state, agent, call, workspace.project)) is not None:
-            _reply(agent.protocol.answer_request(allowed))
-            call.event, call.detail = "PermissionAnswer", "allow" if allowed else "deny"
+            answer = Reply("allow") if allowed else Reply("deny", "The user denied this request.")
+            _reply(agent.protocol.write_reply("PermissionRequest", answer))
+            call.name, call.detail = "PermissionAnswer", answer.decision
             record(call, time.time())
     os._exit(0)  # everything is written, and an orderly shutdown would add a tenth to the time
 
@@ -91,14 +93,16 @@ def _without_half_characters(data: bytes) -> bytes:
     return re.sub(escapes, lambda match: rb"\ufffd" if match[1] else match[0], data)
 
 
-def _check(agent: agents.Agent, call: Event, workspace: Workspace, problem: str) -> tuple[Verdict, list[Intent]]:
+def _check(
+    agent: agents.Agent, call: ReceivedEvent, workspace: Workspace, problem: str
+) -> tuple[Verdict, list[Intent]]:
     from .intents.calls import BadInput, ParsedCall
     from .policy.judge import no_answer
 
-    if problem or not call.tool:
+    if problem or not call.native_tool:
         return no_answer(problem or "its payload names no tool"), []
     try:
-        action = ParsedCall.of(agent, call.tool, call.input, workspace)
+        action = ParsedCall.of(agent, call.native_tool, call.native_input, workspace)
         return _judge(action), action.intents
     except (BadInput, HookwrightError) as error:
         return no_answer(str(error)), []

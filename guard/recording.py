@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 
+from ..agents.tools import COMMAND
 from ..common.quickjson import dumps
 from ..common.redact import RULES
 from ..common.values import Object, as_text, dig
@@ -13,7 +14,7 @@ from ..shell.model import UNKNOWN
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ..agents.agent import Agent
-    from ..agents.protocol import Event
+    from ..agents.protocol import ReceivedEvent
     from .intents.model import Intent
     from .policy.judge import Verdict
     from .workspace import Workspace
@@ -21,28 +22,30 @@ if TYPE_CHECKING:
 MAX_INTENTS = 50
 
 
-def describe(agent: Agent, call: Event, workspace: Workspace, verdict: Verdict | None, intents: list[Intent]) -> Object:
-    given = call.input if call.detail else None  # an error may repeat a secret that only the input gives away
+def describe(
+    agent: Agent, call: ReceivedEvent, workspace: Workspace, verdict: Verdict | None, intents: list[Intent]
+) -> Object:
+    given = call.native_input if call.detail else None  # an error may repeat a secret that only the input gives away
     if verdict:
         from .intents.calls import recordable
 
-        given = recordable(agent.protocol.tool_kind(call.tool), call.input)
-    scrubber = Scrubber(given, call.tool)
+        given = recordable(agent.protocol.tool_kind(call.native_tool), call.native_input)
+    scrubber = Scrubber(given, call.native_tool)
     fields: Object = {
         "agent": agent.name,
-        "event": call.event,
+        "event": call.name,
         "session": call.session[:200],
         "project": workspace.project,
         "subagent": call.subagent[:200],
-        "tool": call.tool[:200],
-        "call": call.id[:200],
+        "tool": call.native_tool[:200],
+        "call": call.call_id[:200],
         "asks_user": call.asks_user,
         "text": scrubber.text(call.text),
         "detail": scrubber.text(call.detail.partition("\n")[0], 200),
         "background": call.background,
         "masking": RULES,
     }
-    if call.event == "Stop":
+    if call.name == "Stop":
         from ..journal.views.endings import ending_of
 
         fields["ending"] = ending_of(call.text)  # from the whole text: a question may stand past the cut
@@ -50,7 +53,7 @@ def describe(agent: Agent, call: Event, workspace: Workspace, verdict: Verdict |
         fields |= {
             "cwd": workspace.cwd,
             "input": scrubber.input(),
-            "intents": _listed(intents, as_text(dig(call.input, "command")), scrubber),
+            "intents": _listed(intents, as_text(dig(call.native_input, COMMAND)), scrubber),
             "verdict": verdict.verdict,
             "rule": verdict.rule,
             "reason": scrubber.text(verdict.reason, FIELD_LIMIT),
@@ -59,7 +62,7 @@ def describe(agent: Agent, call: Event, workspace: Workspace, verdict: Verdict |
 
 
 def listed(intents: list[Intent], command: str) -> list[Object]:
-    return _listed(intents, command, Scrubber({"command": command}))
+    return _listed(intents, command, Scrubber({COMMAND: command}))
 
 
 def _listed(intents: list[Intent], command: str, scrubber: Scrubber) -> list[Object]:

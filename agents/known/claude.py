@@ -18,7 +18,7 @@ from ..agent import Agent
 from ..format import PACK_HANDLERS, Flaw, HookFormat, entries_in
 from ..launch import Launch
 from ..locations import SCOPES, Locations, Source
-from ..protocol import TOOL_EVENTS, Protocol, same_names
+from ..protocol import BLOCK_FORM, BLOCK_TOOL_FORM, TOOL_EVENTS, Protocol, names_event, permission_form, same_names
 from ..trust import Blocker, Trust, not_loaded_here, switched_off
 
 TYPE_CHECKING = False
@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ...common.machine import Machine
+    from ..protocol import Reply, ReplyForm
     from ..terms import Effect, Read
 
 # A mistake under these could let a tool through, so Claude Code would rather drop the whole file.
@@ -40,6 +41,10 @@ _MATCHED = (
     "Notification StopFailure SubagentStart SubagentStop UserPromptExpansion Elicitation ElicitationResult "
     "FileChanged PreModelSwitch PostModelSwitch PreSkillShellCommand"
 )
+
+_TURN_KEYS = "prompt_id permission_mode"
+_CALL_KEYS = f"{_TURN_KEYS} tool_name tool_input"
+_STOP_KEYS = f"{_TURN_KEYS} stop_hook_active last_assistant_message background_tasks session_crons"
 
 # Settings that have nothing to do with hooks, but take them down when they have the wrong type.
 _SETTING_TYPES: dict[str, type] = {
@@ -129,6 +134,38 @@ class ClaudeProtocol(Protocol):
     tools = same_names(
         "Bash Read Write Edit MultiEdit NotebookEdit Glob Grep WebFetch WebSearch Agent Task TodoWrite Skill"
     )
+    event_keys = Protocol.event_keys | {
+        "PreToolUse": f"{_CALL_KEYS} tool_use_id",
+        "PostToolUse": f"{_CALL_KEYS} tool_use_id tool_response duration_ms",
+        "PostToolUseFailure": f"{_CALL_KEYS} tool_use_id error is_interrupt duration_ms",
+        "PermissionRequest": _CALL_KEYS,
+        "PermissionDenied": f"{_CALL_KEYS} tool_use_id reason",
+        "PostToolBatch": f"{_TURN_KEYS} tool_calls",
+        "UserPromptSubmit": f"{_TURN_KEYS} prompt",
+        "Interrupt": f"{_TURN_KEYS} source reason via",
+        "Stop": _STOP_KEYS,
+        "StopFailure": "prompt_id error last_assistant_message",
+        "SubagentStart": "prompt_id agent_id agent_type",
+        "SubagentStop": f"{_STOP_KEYS} agent_id agent_type agent_transcript_path",
+    }
+    placeholders = Protocol.placeholders | {
+        "tool_response": {"stdout": "", "stderr": "", "interrupted": False},
+        "is_interrupt": False,
+        "tool_calls": [],
+        "session_crons": [],
+        "source": "user",
+        "via": "terminal",
+        "agent_type": "general-purpose",
+    }
+    replies = Protocol.replies | {
+        "PreToolUse": (permission_form("allow", "ask", "deny"), BLOCK_TOOL_FORM),
+        "PostToolUse": (BLOCK_FORM,),
+        "UserPromptSubmit": (BLOCK_FORM,),
+        "Stop": (BLOCK_FORM,),
+    }
+
+    def heeds(self, event: str, output: Object, form: ReplyForm, reply: Reply) -> bool:
+        return names_event(output, event)
 
     def is_own_call(self, payload: Object) -> bool:
         return "transcript_path" in payload and "timestamp" not in payload and "cursor_version" not in payload

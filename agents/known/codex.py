@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import os
 
-from ...common.values import KeyPath, Object, as_object, dig, has_kind, is_object
+from ...common.values import KeyPath, Object, as_object, as_text, dig, has_kind, is_object
 from ..agent import Agent
 from ..format import Flaw, HookFormat, entries_in
 from ..launch import Launch
 from ..locations import Locations, Source
-from ..protocol import Protocol, same_names
+from ..protocol import BLOCK_FORM, BLOCK_TOOL_FORM, Protocol, ReplyForm, names_event, permission_form, same_names
 from ..trust import Blocker, Trust
 
 TYPE_CHECKING = False
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
     from ...common.machine import Machine
     from ..format import RawEntry
+    from ..protocol import Event, Reply
     from ..terms import Effect, Read, SourceScope, Unapproved
 
 _MATCHED = (
@@ -26,6 +27,20 @@ _MATCHED = (
 )
 _BRIEF = ("SessionEnd", "Interrupt")  # one second by default, three at most
 _ADDING_CONTEXT = ("PreToolUse", "PostToolUse", "SessionStart", "UserPromptSubmit", "SubagentStart")
+
+_TURN_KEYS = "turn_id model permission_mode"
+_STOP_KEYS = f"{_TURN_KEYS} stop_hook_active last_assistant_message"
+
+_END_TURN_FORM = ReplyForm("continue", {False: "block"}, reason_keys=("stopReason",))
+# An answer to PreToolUse with any other key counts as a failed hook.
+_ANSWER_KEYS = {"decision", "reason", "systemMessage", "continue", "suppressOutput", "hookSpecificOutput"}
+_SPECIFIC_KEYS = {
+    "hookEventName",
+    "permissionDecision",
+    "permissionDecisionReason",
+    "updatedInput",
+    "additionalContext",
+}
 
 
 class CodexLocations(Locations):
@@ -100,7 +115,74 @@ class CodexLaunch(Launch):
 class CodexProtocol(Protocol):
     events = same_names(f"{_MATCHED} UserPromptSubmit Stop Interrupt PreModelRequest PostModelRequest")
     tools = same_names("Bash apply_patch Edit Write Agent spawn_agent")
+    event_keys = {
+        "PreToolUse": f"{_TURN_KEYS} tool_name tool_input tool_use_id",
+        "PostToolUse": f"{_TURN_KEYS} tool_name tool_input tool_use_id tool_response",
+        "PermissionRequest": f"{_TURN_KEYS} tool_name tool_input",
+        "UserPromptSubmit": f"{_TURN_KEYS} prompt",
+        "Interrupt": _TURN_KEYS,
+        "Stop": _STOP_KEYS,
+        "SubagentStart": f"{_TURN_KEYS} agent_id agent_type",
+        "SubagentStop": f"{_STOP_KEYS} agent_id agent_type agent_transcript_path",
+        "SessionStart": "model permission_mode source",
+        "SessionEnd": "reason",
+        "PreCompact": "turn_id model trigger",
+        "PostCompact": "turn_id model trigger",
+        "PreModelRequest": "turn_id model kind request_id thread_id",
+        "PostModelRequest": "turn_id model kind request_id thread_id status",
+    }
+    placeholders = Protocol.placeholders | {"agent_type": "default", "kind": "sampling", "status": "completed"}
+    replies = Protocol.replies | {
+        "PreToolUse": (permission_form("deny"), BLOCK_TOOL_FORM, permission_form("allow")),
+        "PostToolUse": (BLOCK_FORM,),
+        "UserPromptSubmit": (BLOCK_FORM, _END_TURN_FORM),
+        "SessionStart": (_END_TURN_FORM,),
+        "Stop": (BLOCK_FORM,),
+    }
     can_ask = False  # it runs the tool
+
+    def write_event(self, event: Event) -> Object:
+        """`Write`, `Edit` and `Agent` are only names that a matcher may use."""
+        payload = super().write_event(event)
+        fields = as_object(event.input)
+        if event.tool in ("Write", "Edit"):
+            payload |= {"tool_name": "apply_patch", "tool_input": {"command": _as_patch(event.tool, fields)}}
+        elif event.tool == "Agent":
+            payload |= {"tool_name": "spawn_agent", "tool_input": {"message": as_text(fields.get("prompt"))}}
+        return payload
+
+    def heeds(self, event: str, output: Object, form: ReplyForm, reply: Reply) -> bool:
+        if not names_event(output, event):
+            return False
+        if event == "PreToolUse":
+            return _is_valid_answer(output, reply)
+        if event == "PermissionRequest":
+            decision = dig(output, *form.within)
+            return decision.get("updatedInput") is None and not decision.get("interrupt")
+        return event != "Stop" or bool(reply.reason)
+
+
+def _as_patch(tool: str, fields: Object) -> str:
+    def lines(sign: str, key: str) -> list[str]:
+        return [sign + line for line in as_text(fields.get(key)).splitlines()]
+
+    path = as_text(fields.get("file_path"))
+    if tool == "Write":
+        change = [f"*** Add File: {path}", *lines("+", "content")]
+    else:
+        change = [f"*** Update File: {path}", "@@", *lines("-", "old_string"), *lines("+", "new_string")]
+    return "\n".join(["*** Begin Patch", *change, "*** End Patch\n"])
+
+
+def _is_valid_answer(output: Object, reply: Reply) -> bool:
+    specific = as_object(output.get("hookSpecificOutput"))
+    if output.keys() - _ANSWER_KEYS or specific.keys() - _SPECIFIC_KEYS:
+        return False
+    if output.get("suppressOutput") or output.get("continue") is False:
+        return False
+    if reply.decision == "allow":
+        return "updatedInput" in specific
+    return bool(reply.reason)
 
 
 class CodexTrust(Trust):

@@ -8,7 +8,7 @@ from ..agent import Agent
 from ..format import Flaw, HookFormat, entries_in
 from ..launch import Launch
 from ..locations import Locations, Source
-from ..protocol import Protocol, renamed, same_names
+from ..protocol import Protocol, permission_form, reported_name, same_names, with_common_keys
 from ..trust import Blocker, Trust, switched_off
 from .claude import project_sources
 
@@ -18,10 +18,11 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ...common.machine import Machine
-    from ..protocol import Event
+    from ..protocol import Event, ReceivedEvent
     from ..terms import Quirk, Read, SourceScope
 
-_OTHER_SPELLINGS = {"userPromptSubmitted": "UserPromptSubmit", "agentStop": "Stop"}
+_IRREGULAR_EVENTS = {"UserPromptSubmit": "userPromptSubmitted", "Stop": "agentStop"}  # in camel case
+_TOP_LEVEL_FORM = permission_form("allow", "ask", "deny", within=())
 
 
 class CopilotLocations(Locations):
@@ -76,7 +77,8 @@ class CopilotFormat(HookFormat):
 
 
 class CopilotProtocol(Protocol):
-    # An event's spelling selects the protocol. With a capital it is, for the most part, Claude Code's.
+    """An event's spelling selects the protocol. With a capital it is, for the most part, Claude Code's."""
+
     events = same_names(
         "PreToolUse PostToolUse PostToolUseFailure PermissionRequest UserPromptSubmit Stop SessionStart "
         "SessionEnd Notification SubagentStart SubagentStop PreCompact ErrorOccurred"
@@ -85,22 +87,99 @@ class CopilotProtocol(Protocol):
     other_tools = {"write_bash": "ShellInput"}
     mcp_prefix = ""
     mcp_separator = "-"
+    renamed_inputs = {
+        "Read": {"file_path": "path"},
+        "Write": {"file_path": "path", "content": "file_text"},
+        "Edit": {"file_path": "path", "old_string": "old_str", "new_string": "new_str"},
+        "Grep": {"path": "paths"},
+    }
+    common_keys = "hook_event_name session_id timestamp cwd"
+    event_keys = Protocol.event_keys | {
+        "PostToolUse": "tool_name tool_input tool_result",
+        "Stop": "transcript_path stop_reason stop_hook_active",
+        "SessionStart": "source initial_prompt",
+    }
+    placeholders = Protocol.placeholders | {
+        "tool_result": {"result_type": "success", "text_result_for_llm": ""},
+        "stop_reason": "end_turn",
+    }
+    replies = {"PreToolUse": (permission_form("allow", "ask", "deny"), _TOP_LEVEL_FORM)}
     blocking_exits = range(1, 256)
 
+    def variant(self, native_event: str) -> Protocol:
+        if self.event_named(native_event) == "PermissionRequest":
+            return RequestProtocol()
+        return CamelCaseProtocol() if native_event[:1].islower() else self
+
     def event_named(self, native: str) -> str | None:
-        return _OTHER_SPELLINGS.get(native) or super().event_named(native[:1].upper() + native[1:])
+        for event, name in _IRREGULAR_EVENTS.items():
+            if name == native:
+                return event
+        capitalized = native[:1].upper() + native[1:]
+        return capitalized if capitalized in self.events else None
 
     def tool_names(self, native_event: str) -> list[str]:
-        lower = ["bash", "create", "edit", "view"]
-        return lower if native_event[:1].islower() else [*self.tools, *lower]
-
-    def read(self, event: str, payload: Object) -> Event:
-        payload = renamed(payload, session_id="sessionId", tool_name="toolName", tool_input="toolInput")
-        # It fires PermissionRequest ahead of its own rules, so also for calls that nobody is asked about.
-        return super().read("PermissionCheck" if event == "PermissionRequest" else event, payload)
+        own = list(CamelCaseProtocol.tools.values())
+        return own if native_event[:1].islower() else [*self.tools, *own]
 
     def is_borrowed_call(self, payload: Object, env: Mapping[str, str]) -> bool:
         return env.get("COPILOT_CLI") == "1" and "timestamp" in payload
+
+    def read_event(self, name: str, payload: Object) -> ReceivedEvent:
+        if name == "PermissionRequest":
+            return RequestProtocol().read_event(name, payload)
+        # Not every event was seen, so others may keep their camel case too.
+        return super().read_event(name, with_common_keys(payload, RequestProtocol.renamed_keys))
+
+    def write_event(self, event: Event) -> Object:
+        if reported_name(event) == "PermissionRequest":
+            return RequestProtocol().write_event(event)
+        return super().write_event(event)
+
+
+class CamelCaseProtocol(Protocol):
+    """For a hook under `preToolUse` and its like."""
+
+    events = {event: event[0].lower() + event[1:] for event in CopilotProtocol.events} | _IRREGULAR_EVENTS
+    tools = {"Bash": "bash", "Write": "create", "Edit": "edit", "Read": "view"}
+    other_tools = CopilotProtocol.other_tools
+    mcp_prefix = CopilotProtocol.mcp_prefix
+    mcp_separator = CopilotProtocol.mcp_separator
+    renamed_keys = {
+        "session_id": "sessionId",
+        "tool_name": "toolName",
+        "tool_input": "toolArgs",
+        "tool_result": "toolResult",
+        "transcript_path": "transcriptPath",
+        "stop_reason": "stopReason",
+        "initial_prompt": "initialPrompt",
+    }
+    renamed_inputs = CopilotProtocol.renamed_inputs
+    common_keys = "session_id timestamp cwd"
+    event_keys = CopilotProtocol.event_keys
+    placeholders = CopilotProtocol.placeholders | {
+        "timestamp": 1767225600000,
+        "tool_result": {"resultType": "success", "textResultForLlm": ""},
+    }
+    replies = {"PreToolUse": (_TOP_LEVEL_FORM,)}
+    blocking_exits = CopilotProtocol.blocking_exits
+
+
+class RequestProtocol(CamelCaseProtocol):
+    """PermissionRequest has one payload under both spellings, with keys of its own."""
+
+    renamed_keys = {
+        "hook_event_name": "hookName",
+        "session_id": "sessionId",
+        "tool_name": "toolName",
+        "tool_input": "toolInput",
+    }
+    common_keys = "hook_event_name session_id timestamp cwd permissionSuggestions"
+    placeholders = CamelCaseProtocol.placeholders | {"permissionSuggestions": []}
+
+    def read_event(self, name: str, payload: Object) -> ReceivedEvent:
+        # It fires ahead of Copilot's own rules, so also for calls that nobody is asked about.
+        return super().read_event("PermissionCheck", payload)
 
 
 class CopilotTrust(Trust):

@@ -7,7 +7,7 @@ from ..agent import Agent
 from ..format import HookFormat
 from ..launch import Launch
 from ..locations import Locations, Source
-from ..protocol import Protocol
+from ..protocol import Protocol, ReplyForm, permission_form
 from ..trust import Trust
 
 TYPE_CHECKING = False
@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ...common.machine import Machine
+    from ..protocol import Reply
     from ..terms import Effect, Read, SourceScope
 
 
@@ -99,13 +100,22 @@ class CrushProtocol(Protocol):
     question_tools = ("question",)
     mcp_prefix = "mcp_"
     mcp_separator = "_"
+    renamed_keys = {"hook_event_name": "event"}
+    common_keys = "hook_event_name session_id cwd"
+    replies = Protocol.replies | {
+        "PreToolUse": (
+            ReplyForm("decision", {"allow": "allow", "deny": "deny"}),
+            permission_form("allow", "deny"),
+        ),
+    }
     can_ask = False
 
     def event_named(self, native: str) -> str | None:
         return "PreToolUse" if native.lower().replace("_", "") == "pretooluse" else None
 
-    def decision(self, verdict: str, reason: str) -> Object:
-        return {"decision": verdict, "reason": reason}
+    def heeds(self, event: str, output: Object, form: ReplyForm, reply: Reply) -> bool:
+        """Claude Code's form, even an empty one, hides everything at the top level."""
+        return bool(form.within) or "hookSpecificOutput" not in output
 
 
 AGENT = Agent(

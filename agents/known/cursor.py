@@ -7,7 +7,7 @@ from ..agent import Agent
 from ..format import Flaw, HookFormat
 from ..launch import Launch
 from ..locations import Locations, Source
-from ..protocol import TOOL_EVENTS, Protocol, renamed, same_names
+from ..protocol import TOOL_EVENTS, Protocol, Reply, ReplyForm, parse_output, permission_form, same_names
 from ..trust import Trust
 from .claude import project_sources
 
@@ -17,12 +17,13 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ...common.machine import Machine
-    from ..protocol import Event
-    from ..terms import Read
+    from ..protocol import Event, ReceivedEvent
+    from ..terms import Decision, Read
 
 _LIKE_CLAUDE = (
     "PreToolUse PostToolUse PostToolUseFailure Stop SubagentStart SubagentStop SessionStart SessionEnd PreCompact"
 )
+_CALL_KEYS = "tool_name tool_input tool_use_id cwd"
 _COMMON: dict[str, type] = {"timeout": float, "failClosed": bool, "loop_limit": int}
 
 
@@ -73,6 +74,11 @@ class CursorLaunch(Launch):
         return AGENT.locations.folder(machine) if source.scope == "user" else machine.project
 
 
+def _permission(*decisions: Decision) -> ReplyForm:
+    words: dict[str | bool, Decision] = {decision: decision for decision in decisions}
+    return ReplyForm("permission", words, reason_keys=("user_message", "agent_message"))
+
+
 class CursorProtocol(Protocol):
     events = {
         **{event: event[0].lower() + event[1:] for event in _LIKE_CLAUDE.split()},
@@ -88,18 +94,38 @@ class CursorProtocol(Protocol):
     other_tools = {"List": "Read", "WriteShellStdin": "ShellInput"}
     mcp_prefix = "MCP:"
     mcp_separator = ""
+    renamed_keys = {"session_id": "conversation_id"}
+    common_keys = "hook_event_name session_id generation_id cursor_version workspace_roots"
+    event_keys = {
+        "PreToolUse": _CALL_KEYS,
+        "PostToolUse": _CALL_KEYS,
+        "PostToolUseFailure": _CALL_KEYS,
+        "UserPromptSubmit": "prompt",
+    }
+    replies = Protocol.replies | {
+        "PreToolUse": (_permission("allow", "deny"), permission_form("deny")),
+        "beforeShellExecution": (_permission("allow", "ask", "deny"),),
+        "beforeMCPExecution": (_permission("allow", "ask", "deny"),),
+    }
     can_ask = False
-
-    def read(self, event: str, payload: Object) -> Event:
-        call = super().read(event, renamed(payload, session_id="conversation_id"))
-        call.cwd = call.cwd or as_text(dig(payload, "workspace_roots", 0))
-        return call
 
     def is_borrowed_call(self, payload: Object, env: Mapping[str, str]) -> bool:
         return "cursor_version" in payload
 
-    def decision(self, verdict: str, reason: str) -> Object:
-        return {"permission": verdict, "user_message": reason, "agent_message": reason}
+    def read_event(self, name: str, payload: Object) -> ReceivedEvent:
+        event = super().read_event(name, payload)
+        event.cwd = event.cwd or as_text(dig(payload, "workspace_roots", 0))
+        return event
+
+    def write_event(self, event: Event) -> Object:
+        return super().write_event(event) | {"workspace_roots": [event.cwd]}
+
+    def read_reply(self, event: str, printed: str) -> Reply | None:
+        """Where it asks for permission, it takes output that is not JSON for a refusal."""
+        asks_permission = event in self.events and event in self.replies
+        if asks_permission and printed.strip() and parse_output(printed) is None:
+            return Reply("deny")
+        return super().read_reply(event, printed)
 
 
 class CursorTrust(Trust):

@@ -7,7 +7,7 @@ from ..agent import Agent
 from ..format import Flaw, HookFormat
 from ..launch import Launch
 from ..locations import Locations, Source
-from ..protocol import Protocol, same_names
+from ..protocol import Protocol, permission_form, same_names
 from ..trust import Blocker, Trust, switched_off
 
 TYPE_CHECKING = False
@@ -68,6 +68,13 @@ class DroidProtocol(Protocol):
     tools |= same_names("Read Edit MultiEdit ApplyPatch Glob Grep")
     mcp_prefix = ""
     mcp_separator = "___"
+    renamed_inputs = {
+        "Edit": {"old_string": "old_str", "new_string": "new_str"},
+        "Grep": {"glob": "glob_pattern"},
+    }
+    common_keys = f"{Protocol.common_keys} permission_mode"
+    placeholders = Protocol.placeholders | {"permission_mode": "off"}
+    replies = Protocol.replies | {"PreToolUse": (permission_form("allow", "deny"),)}
     can_ask = False  # it runs the tool
 
 

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from ...common.folders import is_within
-from ...common.values import Object, as_array, dig
+from ...common.values import as_array, dig
 from ..agent import Agent
 from ..format import HookFormat
 from ..locations import Source
-from ..protocol import Protocol, renamed, same_names
+from ..protocol import Protocol, ReplyForm, same_names
 from ..trust import Blocker, Trust
 from .start_folder import StartFolderLaunch, StartFolderLocations
 
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ...common.machine import Machine
-    from ..protocol import Event
     from ..terms import Read
 
 _EVERYWHERE = ("user", "project", "managed")
@@ -86,14 +85,19 @@ class GeminiProtocol(Protocol):
     other_tools = {"list_directory": "LS", "read_many_files": "Grep"}
     mcp_prefix = "mcp_"
     mcp_separator = "_"
+    renamed_keys = {"last_assistant_message": "prompt_response"}
+    renamed_inputs = {"Grep": {"path": "dir_path", "glob": "include_pattern"}}
+    common_keys = f"{Protocol.common_keys} timestamp"
+    event_keys = Protocol.event_keys | {"Stop": "prompt last_assistant_message stop_hook_active"}
+    placeholders = Protocol.placeholders | {"tool_response": {"llmContent": "", "returnDisplay": ""}}
+    replies = Protocol.replies | {
+        "PreToolUse": (
+            ReplyForm("decision", {"deny": "deny", "block": "deny"}),
+            ReplyForm("decision", {"ask": "ask"}, reason_keys=("systemMessage",)),
+        ),
+    }
     can_ask = False  # its `ask` is undocumented, and ends a headless run
     blocking_exits = range(2, 256)
-
-    def read(self, event: str, payload: Object) -> Event:
-        return super().read(event, renamed(payload, last_assistant_message="prompt_response"))
-
-    def decision(self, verdict: str, reason: str) -> Object:
-        return {"decision": verdict, "reason": reason}
 
 
 class GeminiTrust(Trust):

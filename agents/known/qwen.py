@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ...common.machine import Machine
-    from ..protocol import Event
+    from ..protocol import ReceivedEvent
     from ..terms import Read
 
 
@@ -82,12 +82,21 @@ class QwenProtocol(Protocol):
         "WebFetch": "web_fetch",
     }
     other_tools = {"monitor": "Monitor", "notebook_edit": "NotebookEdit", "list_directory": "LS", "agent": "Agent"}
+    common_keys = f"{Protocol.common_keys} timestamp permission_mode"
+    event_keys = Protocol.event_keys | {
+        "PreToolUse": "prompt_id tool_name tool_input tool_use_id tool_call_id",
+        "PostToolUse": "prompt_id tool_name tool_input tool_use_id tool_call_id tool_response duration_ms",
+        "UserPromptSubmit": "prompt_id prompt",
+        "Stop": "prompt_id stop_hook_active last_assistant_message background_tasks",
+        "SessionStart": "source model",
+    }
+    placeholders = Protocol.placeholders | {"tool_response": {"llmContent": "", "returnDisplay": ""}}
 
-    def read(self, event: str, payload: Object) -> Event:
-        call = super().read(event, payload)
-        if event == "UserPromptSubmit" and not call.text:  # it fires again, empty, after each tool result
-            call.event = "TurnContinued"
-        return call
+    def read_event(self, name: str, payload: Object) -> ReceivedEvent:
+        event = super().read_event(name, payload)
+        if name == "UserPromptSubmit" and not event.text:  # it fires again, empty, after each tool result
+            event.name = "TurnContinued"
+        return event
 
     def tool_names(self, native_event: str) -> list[str]:
         return [*super().tool_names(native_event), *self.tools]  # Claude Code's work as aliases

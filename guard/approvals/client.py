@@ -12,14 +12,14 @@ from ...common.state import approvals_folder
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from ...agents.agent import Agent
-    from ...agents.protocol import Event
+    from ...agents.protocol import ReceivedEvent
 
 WAIT = 60  # seconds
 SOCKET = "socket"
 ANSWERS = {b"allow\n": True, b"deny\n": False}
 
 
-def ask_person(state: str, agent: Agent, call: Event, project: str) -> bool | None:
+def ask_person(state: str, agent: Agent, call: ReceivedEvent, project: str) -> bool | None:
     """Their answer. None if nobody is there, or if they give none: then the agent's own dialog decides."""
     folder = approvals_folder(state)
     try:
@@ -36,8 +36,8 @@ def ask_person(state: str, agent: Agent, call: Event, project: str) -> bool | No
             line.connect(SOCKET)
             request = {"agent": agent.name, "session": call.session, "project": project, "cwd": call.cwd}
             # Each scope has its own copy of the hook. By that, the queue tells a request's twin from its repeat.
-            request |= {"entry": sys.argv[0], "subagent": call.subagent, "call": call.id}
-            line.sendall(dumps(request | {"tool": call.tool, "input": call.input}) + b"\n")
+            request |= {"entry": sys.argv[0], "subagent": call.subagent, "call": call.call_id}
+            line.sendall(dumps(request | {"tool": call.native_tool, "input": call.native_input}) + b"\n")
             line.settimeout(max(0.001, deadline - time.monotonic()))
             return ANSWERS.get(line.recv(16))
     except OSError:

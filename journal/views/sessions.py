@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
+from ...agents.protocol import IDLE_NOTIFICATION, REFUSAL_INTERRUPT, WAITING_NOTIFICATIONS
 from ..record import Record
 
 STATES = ("approval", "question", "waiting", "failed", "denied", "interrupted", "working", "done", "ended")
 NEEDS_YOU = STATES[:6]
 RECENT = 24 * 3600  # seconds for which a session is shown
 SILENT = 10 * 60  # after which one that should be working is shown as silent
-
-_NOTIFICATIONS = {"permission_prompt": "approval", "ToolPermission": "approval", "elicitation_dialog": "question"}
 
 
 class Session:
@@ -80,10 +79,10 @@ class Session:
                 return "denied"
             case "PermissionAnswer":
                 return "working" if record.detail == "allow" else "denied"
-            case "Notification" if record.detail == "idle_prompt":
+            case "Notification" if record.detail == IDLE_NOTIFICATION:
                 return "" if self.turn or self._ending or self._main == "question" else "waiting"
             case "Notification" if self._main != "question" and not self.turn:
-                return _NOTIFICATIONS.get(record.detail, "")
+                return WAITING_NOTIFICATIONS.get(record.detail, "")
             case _ if self._main == "approval" and record.subagent not in ("", self._asker):
                 return ""  # others work on while one waits
             case "UserPromptSubmit" | "PreToolUse" | "PostToolUse" | "PostToolUseFailure" | "SubagentStart":
@@ -127,7 +126,7 @@ def _ending(record: Record) -> str:
         case "StopFailure":
             return "failed"
         case "Interrupt":
-            return "denied" if record.detail == "permission_denied" else "interrupted"
+            return "denied" if record.detail == REFUSAL_INTERRUPT else "interrupted"
         case _:
             return ""
 
