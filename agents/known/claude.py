@@ -159,7 +159,6 @@ class ClaudeProtocol(Protocol):
     }
     replies = Protocol.replies | {
         "PreToolUse": (permission_form("allow", "ask", "deny"), BLOCK_TOOL_FORM),
-        "PostToolUse": (BLOCK_FORM,),
         "UserPromptSubmit": (BLOCK_FORM,),
         "Stop": (BLOCK_FORM,),
     }

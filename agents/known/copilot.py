@@ -8,7 +8,7 @@ from ..agent import Agent
 from ..format import Flaw, HookFormat, entries_in
 from ..launch import Launch
 from ..locations import Locations, Source
-from ..protocol import Protocol, permission_form, reported_name, same_names, with_common_keys
+from ..protocol import BLOCK_FORM, Protocol, permission_form, reported_name, same_names, with_common_keys
 from ..trust import Blocker, Trust, switched_off
 from .claude import project_sources
 
@@ -103,7 +103,7 @@ class CopilotProtocol(Protocol):
         "tool_result": {"result_type": "success", "text_result_for_llm": ""},
         "stop_reason": "end_turn",
     }
-    replies = {"PreToolUse": (permission_form("allow", "ask", "deny"), _TOP_LEVEL_FORM)}
+    replies = {"PreToolUse": (permission_form("allow", "ask", "deny"), _TOP_LEVEL_FORM), "Stop": (BLOCK_FORM,)}
     blocking_exits = range(1, 256)
 
     def variant(self, native_event: str) -> Protocol:

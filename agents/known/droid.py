@@ -7,7 +7,7 @@ from ..agent import Agent
 from ..format import Flaw, HookFormat
 from ..launch import Launch
 from ..locations import Locations, Source
-from ..protocol import Protocol, permission_form, same_names
+from ..protocol import BLOCK_FORM, Protocol, permission_form, same_names
 from ..trust import Blocker, Trust, switched_off
 
 TYPE_CHECKING = False
@@ -74,7 +74,7 @@ class DroidProtocol(Protocol):
     }
     common_keys = f"{Protocol.common_keys} permission_mode"
     placeholders = Protocol.placeholders | {"permission_mode": "off"}
-    replies = Protocol.replies | {"PreToolUse": (permission_form("allow", "deny"),)}
+    replies = Protocol.replies | {"PreToolUse": (permission_form("allow", "deny"),), "Stop": (BLOCK_FORM,)}
     can_ask = False  # it runs the tool
 
 

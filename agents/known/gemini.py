@@ -7,7 +7,7 @@ from ...common.values import as_array, dig
 from ..agent import Agent
 from ..format import HookFormat
 from ..locations import Source
-from ..protocol import Protocol, ReplyForm, same_names
+from ..protocol import BLOCK_FORM, Protocol, ReplyForm, same_names
 from ..trust import Blocker, Trust
 from .start_folder import StartFolderLaunch, StartFolderLocations
 
@@ -95,6 +95,8 @@ class GeminiProtocol(Protocol):
             ReplyForm("decision", {"deny": "deny", "block": "deny"}),
             ReplyForm("decision", {"ask": "ask"}, reason_keys=("systemMessage",)),
         ),
+        "UserPromptSubmit": (BLOCK_FORM,),
+        "Stop": (BLOCK_FORM,),
     }
     can_ask = False  # its `ask` is undocumented, and ends a headless run
     blocking_exits = range(2, 256)

@@ -6,7 +6,7 @@ from ...common.values import Object
 from ..agent import Agent
 from ..format import HookFormat
 from ..locations import Source
-from ..protocol import TOOL_EVENTS, Protocol, same_names
+from ..protocol import BLOCK_FORM, BLOCK_TOOL_FORM, TOOL_EVENTS, Protocol, permission_form, same_names
 from ..trust import Blocker, Trust, switched_off
 from .start_folder import StartFolderLaunch, StartFolderLocations
 
@@ -91,6 +91,11 @@ class QwenProtocol(Protocol):
         "SessionStart": "source model",
     }
     placeholders = Protocol.placeholders | {"tool_response": {"llmContent": "", "returnDisplay": ""}}
+    replies = Protocol.replies | {
+        "PreToolUse": (permission_form("allow", "ask", "deny"), BLOCK_TOOL_FORM),
+        "UserPromptSubmit": (BLOCK_FORM,),
+        "Stop": (BLOCK_FORM,),
+    }
 
     def read_event(self, name: str, payload: Object) -> ReceivedEvent:
         event = super().read_event(name, payload)
