@@ -50,7 +50,7 @@ class ParsedCall:
         if kind == "Bash" or (kind == "Monitor" and "command" in fields):
             self.read_shell(_text(fields.get("command")), self._start_folder(fields))
         elif patches.is_patch(kind, given):
-            self.intents += patch_intents(_text(patches.text_in(given)), workspace.cwd)
+            self.intents += patches.patch_intents(_text(patches.text_in(given)), workspace.cwd)
         elif kind in _FILE_TOOLS:
             self._read_file_tool(kind, given)
         elif kind == "ShellInput":
@@ -175,10 +175,6 @@ def _alternatives(glob: str) -> list[str]:
     before, _, rest = glob.replace("\0", "").partition("{")
     choices, _, after = rest.partition("}")
     return [before + choice + after for choice in choices.split(",")[:32]]
-
-
-def patch_intents(patch: str, cwd: str) -> list[Intent]:
-    return [Intent(access, resolve(path, cwd), spelling=path) for access, path in patches.uses(patch)]
 
 
 def recordable(kind: str, given: object) -> object:

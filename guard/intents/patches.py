@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from ...agents.tools import PATCHES
 from ...common.values import as_object
+from ...shell import resolve
+from .model import Intent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -37,6 +39,10 @@ def headers(patch: str) -> list[str]:
         if line.startswith("*** ") and ": " in line:
             found.append(line.strip())
     return found
+
+
+def patch_intents(patch: str, cwd: str) -> list[Intent]:
+    return [Intent(access, resolve(path, cwd), spelling=path) for access, path in uses(patch)]
 
 
 def uses(patch: str) -> Iterator[tuple[str, str]]:
