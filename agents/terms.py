@@ -22,5 +22,6 @@ Unapproved = Literal["untrusted", "modified", "disabled"]  # why the user has ye
 
 # The first three are about a tool call. To block is to refuse a prompt, a tool's result or the end of a turn.
 Decision = Literal["allow", "ask", "deny", "block"]
+FileAccess = Literal["read", "write", "delete"]
 
 Read = Callable[[Path], Object]  # a JSON or TOML file's content; empty if it is missing or broken

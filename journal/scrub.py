@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ..agents import tools
 from ..common.redact import MASK, RULES, Span, is_secret, masked, secret_spans
 from ..common.redact.names import labels_a_secret, parts_of
 from ..common.text import cut
@@ -18,12 +19,8 @@ MAX_ITEMS = 20
 MAX_DEPTH = 2
 MAX_KNOWN = 100
 
+_NOT_RECORDED = "(not recorded)"
 _MARGIN = 4000  # more than any token or URL takes
-# What goes into a file may be a secret of any shape, and the file itself has it: only its size is recorded.
-_CONTENT = frozenset(
-    "content contents file_text old_string new_string old_str new_str new_source edits replacement "
-    "old_text new_text oldText newText code_edit patch diff".split()
-)
 # In {"element": "Password field", "text": …}, a field of the first kind says what one of the second holds.
 _LABELS = frozenset(
     "name key label element selector locator target field type placeholder id ref title description role xpath css "
@@ -39,22 +36,27 @@ class Scrubber:
     def __init__(self, given: object = None, tool: str = "") -> None:
         self._known: set[str] = set()
         self._spans: dict[str, list[Span]] = {}
-        self._given, self._tool = given, tool
-        self._first_pass = self._value(given, "", 0)
+        self._given = given
+        self._tool = tool
+        self._first_pass = self._value(given)
 
     def input(self) -> object:
         # A field may repeat a secret that only a later one gives away.
-        return self._value(self._given, "", 0) if self._known else self._first_pass
+        return self._value(self._given) if self._known else self._first_pass
 
     def text(self, text: str, limit: int = TEXT_LIMIT) -> str:
         """Only as much is read as could be kept, so a huge text costs no more than a long one."""
         if not text:
             return text
         kept = text[: limit + _MARGIN]
+        start = text[: limit + 2 * _MARGIN]
         # The end is read too: after a long value may come the command that it is piped to.
-        spans = self._learn(text if len(text) <= limit + 3 * _MARGIN else text[: limit + 2 * _MARGIN] + text[-_MARGIN:])
-        spans = [span for span in spans + self._repeats(text[: limit + 2 * _MARGIN]) if span[0] < len(kept)]
-        return cut(masked(kept, spans) + ("…" if len(kept) < len(text) else ""), limit)
+        end = text[max(len(start), len(text) - _MARGIN) :]
+        spans = self._learn(start + end) + self._repeats(start)
+        scrubbed = masked(kept, [span for span in spans if span[0] < len(kept)])
+        if len(kept) < len(text):
+            scrubbed += "…"
+        return cut(scrubbed, limit)
 
     def paths(self, paths: list[str], command: str) -> list[str]:
         """Paths that were taken from a command. One may be a secret that only its place there gives away."""
@@ -81,27 +83,27 @@ class Scrubber:
 
     def _repeats(self, text: str) -> list[Span]:
         """In any case, since hosts are recorded in lower case. A short secret counts only as a whole word."""
-        lowered = text.lower() if len(text.lower()) == len(text) else text
+        lowered = text.lower()
+        ignores_case = len(lowered) == len(text)  # or else a place in the one is not that place in the other
+        haystack = lowered if ignores_case else text
         spans: list[Span] = []
         for secret in self._known:
-            needle = secret if lowered is text else secret.lower()
-            start = lowered.find(needle)
+            needle = secret.lower() if ignores_case else secret
+            start = haystack.find(needle)
             while start >= 0:
                 end = start + len(needle)
-                is_attached = start == 2 and text[0] == "-" and end == len(text)  # `-pSECRET` in a list of arguments
-                is_whole = not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum())
-                if len(needle) >= 10 or is_whole or is_attached:
+                if len(needle) >= 10 or _stands_alone(text, start, end):
                     spans.append((start, end))
-                start = lowered.find(needle, end)
+                start = haystack.find(needle, end)
         return spans
 
-    def _value(self, value: object, name: str, depth: int) -> object:
-        if name in _CONTENT:
+    def _value(self, value: object, name: str = "", depth: int = 0) -> object:
+        if name in tools.CONTENT:  # it may be a secret of any shape, and the file itself has it
             return _size_of(value)
         if is_secret(name, as_text(value)) or (name[:1] in ("#", "[") and labels_a_secret(name)):
             return self._hide(value)
         if isinstance(value, str):
-            return self.text(value, COMMAND_LIMIT if name == "command" and depth == 1 else FIELD_LIMIT)
+            return self.text(value, COMMAND_LIMIT if name == tools.COMMAND and depth == 1 else FIELD_LIMIT)
         if depth > MAX_DEPTH and (is_object(value) or is_array(value)):
             return "…"
         if is_object(value):
@@ -117,8 +119,8 @@ class Scrubber:
 
     def _object(self, fields: Object, depth: int) -> Object:
         keys = list(fields)[:MAX_ITEMS]
-        if arguments := as_array(fields.get("args")):
-            self._learn_arguments([fields.get("command"), *arguments])
+        if arguments := as_array(fields.get(tools.ARGUMENTS)):
+            self._learn_arguments([fields.get(tools.COMMAND), *arguments])
         entries = [key for key in keys if _last_word(key) in _ENTRIES]
         if entries and not (_is_labelled(fields) or labels_a_secret(self._tool)):
             entries = []
@@ -138,9 +140,14 @@ class Scrubber:
         items = values[:MAX_ITEMS]
         self._learn_arguments(items)
         if len(items) == 2 and _names_a_field(as_text(items[0])):
-            return [self._value(items[0], "", depth + 1), self._hide(items[1])]
-        flags = [item if isinstance(item, str) and item.startswith("--") and "=" not in item else "" for item in items]
-        return [self._value(item, flag, depth + 1) for item, flag in zip(items, ["", *flags], strict=False)]
+            return [self._value(items[0], depth=depth + 1), self._hide(items[1])]
+        scrubbed: list[object] = []
+        option = ""  # it names the item after it, as in ["--token", …]
+        for item in items:
+            scrubbed.append(self._value(item, option, depth + 1))
+            text = as_text(item)
+            option = text if text.startswith("--") and "=" not in text else ""
+        return scrubbed
 
     def _learn_arguments(self, items: list[object]) -> None:
         """A list may be a command's words."""
@@ -149,20 +156,32 @@ class Scrubber:
             self._learn(" ".join(f"'{word}'" if " " in word else word for word in words))
 
 
+def _stands_alone(text: str, start: int, end: int) -> bool:
+    is_whole_word = not (text[start - 1 : start].isalnum() or text[end : end + 1].isalnum())
+    follows_option = start == 2 and text[0] == "-" and end == len(text)  # `-pSECRET` in a list of arguments
+    return is_whole_word or follows_option
+
+
 def _size_of(content: object) -> str:
     if not isinstance(content, str):
-        return "(not recorded)"
-    is_a_size = content.removeprefix("(").removesuffix(" characters)").replace(",", "").isdigit() and content[0] == "("
-    if content == "(not recorded)" or (is_a_size and content.endswith(" characters)")):
+        return _NOT_RECORDED
+    if content == _NOT_RECORDED or _is_a_size(content):
         return content  # the views scrub a record again
     return f"({len(content):,} characters)"
+
+
+def _is_a_size(text: str) -> bool:
+    if not (text.startswith("(") and text.endswith(" characters)")):
+        return False
+    return text.removeprefix("(").removesuffix(" characters)").replace(",", "").isdigit()
 
 
 def _last_word(key: str) -> str:
     """`fieldValue` and `input_value` are values."""
     if key.isalpha() and key.islower():
         return key
-    return "".join(parts_of(key[-40:])[-1:])
+    words = parts_of(key[-40:])
+    return words[-1] if words else ""
 
 
 def _is_labelled(fields: Object) -> bool:

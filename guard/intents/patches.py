@@ -2,52 +2,50 @@
 
 from __future__ import annotations
 
-from ...agents.tools import PATCHES
+from ...agents import tools
 from ...common.values import as_object
 from ...shell import resolve
 from .model import Intent
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from .model import Access
 
-TOOLS = ("apply_patch", "ApplyPatch")
-
-_OPERATIONS = {"Add File": "write", "Update File": "write", "Delete File": "delete", "Move to": "write"}
+_OPERATIONS: dict[str, Access] = {
+    "Add File": "write",
+    "Update File": "write",
+    "Delete File": "delete",
+    "Move to": "write",
+}
 
 
 def text_in(given: object) -> object:
     """A tool's input is the patch itself, or has it in a field."""
     fields = as_object(given)
-    return next((fields[key] for key in PATCHES if key in fields), given)
+    return next((fields[key] for key in tools.PATCHES if key in fields), given)
 
 
-def is_patch(kind: str, given: object) -> bool:
-    """An agent may report a patch as the tool that it replaces."""
-    if kind not in ("Edit", "Write"):
-        return kind in TOOLS
-    text = text_in(given)
+def looks_like_one(text: object) -> bool:
     return isinstance(text, str) and (text.lstrip().startswith("*** ") or bool(headers(text)))
 
 
 def headers(patch: str) -> list[str]:
     """Unlike a shell, the programs that apply a patch trim every kind of space from these."""
     found: list[str] = []
+    in_update = False  # where an indented line is context
     for line in patch.split("\n"):
-        # Within an update, an indented line is context.
-        line = line if found and found[-1].startswith(("*** Update", "*** Move")) else line.lstrip()
-        if line.startswith("*** ") and ": " in line:
-            found.append(line.strip())
+        text = line if in_update else line.lstrip()
+        if text.startswith("*** ") and ": " in text:
+            found.append(text.strip())
+            in_update = text.startswith(("*** Update", "*** Move"))
     return found
 
 
-def patch_intents(patch: str, cwd: str) -> list[Intent]:
-    return [Intent(access, resolve(path, cwd), spelling=path) for access, path in uses(patch)]
-
-
-def uses(patch: str) -> Iterator[tuple[str, str]]:
-    """Each access, and its path as the patch gives it."""
+def intents_in(patch: str, cwd: str) -> list[Intent]:
+    intents: list[Intent] = []
     for header in headers(patch):
-        operation, _, path = header[4:].partition(": ")
+        operation, _, rest = header.removeprefix("*** ").partition(": ")
         if operation in _OPERATIONS:
-            yield _OPERATIONS[operation], path.strip()
+            path = rest.strip()
+            intents.append(Intent(_OPERATIONS[operation], resolve(path, cwd), spelling=path))
+    return intents

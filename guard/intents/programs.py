@@ -3,52 +3,68 @@
 from __future__ import annotations
 
 from ...common.folders import expand_home
-from ...shell import Command, Word, resolve
+from ...shell import Command, resolve
 from ...shell.model import split_options
 from .model import Intent
-from .operands import uses_of
-from .patches import patch_intents
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable, Iterator
 
-    from .operands import Use
-
 _NETWORK = ("curl", "wget", "http", "https", "xh", "nc", "ncat", "netcat", "telnet", "socat", "aria2c", "lynx")
-_CURL_UPLOADS = "-d --data --data-binary --data-urlencode --json -F --form -H --header -T --upload-file"
+_NETWORK_OPTIONS = (  # those whose value is no host
+    "-d --data --data-binary --data-urlencode --json -F --form -H --header -T --upload-file -o -O -X -u -A"
+)
+_PATCHERS = ("apply_patch", "applypatch")
 
 
 def intents_of(command: Command, home: str) -> Iterator[Intent]:
-    uses: list[Use] = [("read" if op.startswith("<") else "write", [word], False) for op, word in command.redirects]
-    if command.script:
-        uses.append(("read", [command.script], False))
-    if not command.function and "--help" not in command.args[:1]:
-        uses += uses_of(command)
-    for access, words, recursive in uses:
-        for word in words:
-            if word.text not in ("", "-") and not word.raw.startswith(("<(", ">(")):
-                path = resolve(expand_home(word.text, home), command.cwd)  # also after `if=` and `@`
-                yield Intent(access, path, recursive, word.glob, word.text)
+    yield from _file_intents(command, home)
     if command.program in _NETWORK:
-        yield from fetches(split_options(command.words[1:], f"{_CURL_UPLOADS} -o -O -X -u -A")[1], False)
-        yield from fetches(command.args, True)
-    elif command.program in ("apply_patch", "applypatch"):
-        yield from patch_intents(command.stdin.text if command.stdin else " ".join(command.args), command.cwd)
+        _, operands = split_options(command.words[1:], _NETWORK_OPTIONS)
+        yield from (_fetch(word.text) for word in operands if word.text and "://" not in word.text)
+        yield from fetches(command.args)
+    elif command.program in _PATCHERS:
+        from . import patches
+
+        patch = command.stdin.text if command.stdin else " ".join(command.args)
+        yield from patches.intents_in(patch, command.cwd)
 
 
 def saved_files(command: Command, home: str) -> list[str]:
     """Where a command puts what it fetches or prints. Unless told otherwise, a download keeps its name."""
     written = [intent.path for intent in intents_of(command, home) if intent.access == "write"]
-    return written + [resolve(arg.rpartition("/")[2], command.cwd) for arg in command.args if "://" in arg]
+    downloaded = [resolve(arg.rpartition("/")[2], command.cwd) for arg in command.args if "://" in arg]
+    return written + downloaded
 
 
-def fetches(words: Iterable[Word | str], only_urls: bool) -> Iterator[Intent]:
-    for text in (word if isinstance(word, str) else word.text for word in words):
-        if ("://" in text) == only_urls and text:
-            host = text.partition("://")[2 if only_urls else 0].partition("/")[0].partition("?")[0].rpartition("@")[2]
-            host = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
-            yield Intent("fetch", _usual_spelling(host.lower().rstrip(".").removeprefix("::ffff:")))
+def fetches(texts: Iterable[str]) -> list[Intent]:
+    """One for each text that is a URL."""
+    return [_fetch(text.partition("://")[2]) for text in texts if "://" in text]
+
+
+def _file_intents(command: Command, home: str) -> Iterator[Intent]:
+    from .operands import uses_of
+
+    for use in uses_of(command):
+        for word in use.files:
+            is_stream = word.text in ("", "-") or word.raw.startswith(("<(", ">("))
+            if not is_stream:
+                path = resolve(expand_home(word.text, home), command.cwd)  # also after `if=` and `@`
+                yield Intent(use.access, path, use.recursive, word.glob, word.text)
+
+
+def _fetch(address: str) -> Intent:
+    """The address is a URL without its scheme."""
+    authority = address.partition("/")[0].partition("?")[0]
+    host = _without_port(authority.rpartition("@")[2])
+    return Intent("fetch", _usual_spelling(host.lower().rstrip(".").removeprefix("::ffff:")))
+
+
+def _without_port(host: str) -> str:
+    if host.startswith("["):
+        return host[1:].partition("]")[0]
+    return host.partition(":")[0]
 
 
 def _usual_spelling(host: str) -> str:

@@ -5,45 +5,49 @@ from __future__ import annotations
 import os
 
 from ...common.quickjson import loads
-from ...common.values import Object, as_array, as_text, is_object
+from ...common.values import Object, as_text, is_object, one_or_many
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
 
+    from .model import Access
+
+MAX_OBJECTS = 200
+
 # With one of these nouns and verbs in its name, a tool is a file tool like any other.
 _FOLDER_NOUNS = ("directory", "folder")
 _FILE_NOUNS = ("file", "files", "filesystem", *_FOLDER_NOUNS)
-_FILE_VERBS = {
-    **dict.fromkeys(("delete", "remove"), "delete"),
-    **dict.fromkeys(("write", "overwrite", "rewrite", "edit", "multiedit", "create", "append"), "write"),
+_FILE_VERBS: dict[Access, str] = {
+    "delete": "delete remove",
+    "write": "write overwrite rewrite edit multiedit create append",
     "move": "move",
     "read": "read",
 }
-_VERBS = {
-    **dict.fromkeys("get list search find grep view show open cat fetch query describe upload".split(), "read"),
-    **dict.fromkeys("check validate lint analyze analyse inspect parse count summarize diff tree".split(), "read"),
-    **dict.fromkeys("diagnostics references definition hover status".split(), "read"),
-    **dict.fromkeys("update set put save insert replace patch copy download fix format apply".split(), "write"),
-    "rename": "move",
-    **_FILE_VERBS,
+_OTHER_VERBS: dict[Access, str] = {
+    "read": (
+        "get list search find grep view show open cat fetch query describe upload check validate lint analyze analyse "
+        "inspect parse count summarize diff tree diagnostics references definition hover status"
+    ),
+    "write": "update set put save insert replace patch copy download fix format apply",
+    "move": "rename",
 }
 _PATH_WORDS = "path paths filepath file files filename dir directory folder source src destination dest target".split()
 _COMMAND_WORDS = ("command", "commands", "cmd", "cmdline", "commandline")
 _VERB_FIELDS = ("operation", "action", "command")  # one tool may do several things
 _ARGUMENT_FIELDS = ("arguments", "args", "input", "params", "parameters")
-MAX_OBJECTS = 200
 _SOURCE_WORDS = ("source", "src", "from", "input")
 _TARGET_WORDS = ("destination", "dest", "to", "output", "out", "save")
 
 
-def file_access(tool: str) -> str:
+def file_access(tool: str) -> Access | None:
     """What it does to its paths, if its name says that they are files."""
     words = _words(tool)
-    for verb, access in _FILE_VERBS.items():
-        if any((verb in words and noun in words) or verb + noun in words for noun in _FILE_NOUNS):
-            return access
-    return ""
+    for access, verbs in _FILE_VERBS.items():
+        for verb in verbs.split():
+            if any((verb in words and noun in words) or verb + noun in words for noun in _FILE_NOUNS):
+                return access
+    return None
 
 
 def takes_folders(tool: str) -> bool:
@@ -60,9 +64,10 @@ def objects_in(fields: Object) -> list[Object]:
     """The input and the objects within it: a tool may take a batch, or wrap its arguments."""
     found = [fields]
     for outer in found:
-        values = [unpacked(value) if key in _ARGUMENT_FIELDS else value for key, value in outer.items()]
-        inner = (item for value in values for item in as_array(value) or [value])
-        found += [item for item in inner if is_object(item)][: MAX_OBJECTS - len(found)]
+        for key, value in outer.items():
+            items = one_or_many(unpacked(value) if key in _ARGUMENT_FIELDS else value)
+            found += [item for item in items if is_object(item)]
+        del found[MAX_OBJECTS:]
     return found
 
 
@@ -77,20 +82,34 @@ def unpacked(value: object) -> object:
 
 
 def command_keys(fields: Object) -> list[str]:
+    return [key for key in fields if _names_a_command(_words(key))]
+
+
+def _names_a_command(words: list[str]) -> bool:
     """`command`, `shell_command`, `commandLine`."""
-    keys = ((key, _words(key)) for key in fields)
-    return [key for key, words in keys if "".join(words[-1:]) in _COMMAND_WORDS or "".join(words) in _COMMAND_WORDS]
+    return bool(words) and (words[-1] in _COMMAND_WORDS or "".join(words) in _COMMAND_WORDS)
+
+
+def lists_commands(key: str) -> bool:
+    """Under any other key, a list is the words of one command."""
+    return key == "commands"
 
 
 def paths_in(fields: Object) -> Iterator[tuple[str, str]]:
     """Each value that may be a path, after its key."""
     for key, value in fields.items():
-        texts = [text for text in texts_in(value) if "\n" not in text]
-        words = _words(key) if texts else []
-        is_named = bool(words) and (words[-1] in _PATH_WORDS or words[:2] == ["path", "in"])
-        for text in texts:
-            if text.startswith("file://") or (is_named and "://" not in text):
-                yield key, text.removeprefix("file://")
+        lines = [text for text in texts_in(value) if "\n" not in text]
+        if not lines:
+            continue
+        is_named = _names_a_path(_words(key))
+        for line in lines:
+            if line.startswith("file://") or (is_named and "://" not in line):
+                yield key, line.removeprefix("file://")
+
+
+def _names_a_path(words: list[str]) -> bool:
+    """`path`, `outputFile`, `pathInProject`."""
+    return bool(words) and (words[-1] in _PATH_WORDS or words[:2] == ["path", "in"])
 
 
 def names_a_file(key: str) -> bool:
@@ -98,26 +117,35 @@ def names_a_file(key: str) -> bool:
     return "".join(_words(key)) in ("filepath", "filepaths", "filename", "file", "files")
 
 
-def likely_accesses(tool: str, fields: Object) -> set[str]:
+def likely_accesses(tool: str, fields: Object) -> set[Access]:
     """By the verbs in its name, or in a field such as `action`. In doubt, it reads and writes."""
     words = _words(" ".join([tool, *(as_text(fields.get(key))[:40] for key in _VERB_FIELDS)]))
-    return {_VERBS[word] for word in words if word in _VERBS} or {"read", "write"}
+    accesses: set[Access] = set()
+    for access, verbs in (*_FILE_VERBS.items(), *_OTHER_VERBS.items()):
+        if any(verb in words for verb in verbs.split()):
+            accesses.add(access)
+    return accesses or {"read", "write"}
 
 
-def possible_uses(accesses: set[str], fields: Object) -> Iterator[tuple[str, str]]:
+def possible_uses(accesses: set[Access], fields: Object) -> Iterator[tuple[Access, str]]:
     for key, path in paths_in(fields):
-        yield from ((access, path) for access in sorted(_by_role(_words(key) or [""], accesses)))
+        for access in sorted(_by_role(key, accesses)):
+            yield access, path
 
 
-def _by_role(key: list[str], accesses: set[str]) -> set[str]:
-    if key[0] in _SOURCE_WORDS:
-        return {"read"} | (accesses - {"write"})
-    return {"write"} if key[0] in _TARGET_WORDS else accesses
+def _by_role(key: str, accesses: set[Access]) -> set[Access]:
+    """A source is never written, and a target only written."""
+    role = next(iter(_words(key)), "")
+    if role in _SOURCE_WORDS:
+        return {"read", *(access for access in accesses if access != "write")}
+    if role in _TARGET_WORDS:
+        return {"write"}
+    return accesses
 
 
 def texts_in(value: object) -> list[str]:
     """One string or a list of them. Any other value is no path, whatever its key."""
-    return [item.replace("\0", "") for item in as_array(value) or [value] if isinstance(item, str) and item]
+    return [item.replace("\0", "") for item in one_or_many(value) if isinstance(item, str) and item]
 
 
 def _words(name: str) -> list[str]:
