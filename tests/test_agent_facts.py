@@ -36,7 +36,7 @@ def test_an_mcp_matcher_selects_the_same_tools_in_each_agent(home, agent):
     names = {key: MCP_NAMES[agent].format(*tool) if tool else SHELLS[agent] for key, tool in TOOLS.items()}
     fits = re.fullmatch if agent == "copilot" else re.search
     selected = ["".join(key for key in names if fits(hook["matcher"], names[key])) for hook in listed(home, agent)]
-    assert selected == [row[2 if agent == "cursor" else 1] for row in MATCHERS]
+    assert selected == [in_cursor if agent == "cursor" else meant for _, meant, in_cursor in MATCHERS]
 
 
 def test_cursor_is_wired_when_it_is_present(home):

@@ -6,7 +6,8 @@ import pytest
 from hookwright import agents
 from support import decision
 
-SETTINGS, KEY = "~/.claude/settings.json", "~/.ssh/id_rsa"
+SETTINGS = "~/.claude/settings.json"
+KEY = "~/.ssh/id_rsa"
 RESET = {"command": "git reset --hard"}
 
 CALLS = {

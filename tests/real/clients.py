@@ -19,11 +19,13 @@ SHELL_TOOLS = {
     "copilot": ("bash", "command", {"description": "a call"}),
     "droid": ("Execute", "command", {"summary": "a call", "riskLevel": "low", "riskLevelReason": "scripted"}),
 }
+RUNNABLE = list(SHELL_TOOLS)
 
 
 class Clients:
     def __init__(self, home, installed):
-        self.home, self.modules = home, installed / "node_modules"
+        self.home = home
+        self.modules = installed / "node_modules"
         scratch = home.write("../scratch/.keep", "").parent
         path = f"{NODE_FOLDER}:{home.env['PATH']}:/usr/bin:/bin"
         self.env = {
@@ -57,7 +59,8 @@ class Clients:
         env = {"ANTHROPIC_BASE_URL": url, "ANTHROPIC_API_KEY": "dummy"}
         env |= {"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1", "CLAUDE_CODE_MAX_RETRIES": "0"}
         program = next(self.modules.glob("@anthropic-ai/claude-code-*/claude"))
-        return [program, "-p", PROMPT, *([] if asking else ["--allowedTools", "Bash"])], env
+        permission = [] if asking else ["--allowedTools", "Bash"]
+        return [program, "-p", PROMPT, *permission], env
 
     def _codex(self, url, asking):
         provider = f'{{name="mock",base_url="{url}/v1",wire_api="responses",env_key="MOCK_KEY",request_max_retries=0}}'
@@ -136,5 +139,6 @@ class Clients:
             config = self.home / ".codex/config.toml"
             trust = f'\n[projects.{json.dumps(str(self.home.cwd))}]\ntrust_level = "trusted"\n'
             text = config.read_text() if config.exists() else ""
-            self.home.write(config, text + trust * (trust not in text))
+            if trust not in text:
+                self.home.write(config, text + trust)
             self.approve_in_codex()

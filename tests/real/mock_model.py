@@ -8,7 +8,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 class MockModel(ThreadingHTTPServer):
     def __init__(self, tool, arguments, closing, status):
         super().__init__(("127.0.0.1", 0), Handler)
-        self.tool, self.arguments, self.closing, self.status = tool, arguments, closing, status
+        self.tool = tool
+        self.arguments = arguments
+        self.closing = closing
+        self.status = status
         self.tool_result = None  # what the agent told the model about the call
         self.url = f"http://127.0.0.1:{self.server_port}"
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -25,16 +28,12 @@ class MockModel(ThreadingHTTPServer):
     def anthropic(self, request):
         blocks = [block for m in request["messages"] if isinstance(m["content"], list) for block in m["content"]]
         call = self.wants_call(request, [block for block in blocks if block["type"] == "tool_result"])
-        block = (
-            {"type": "tool_use", "id": "toolu_1", "name": self.tool, "input": {}}
-            if call
-            else {"type": "text", "text": ""}
-        )
-        delta = (
-            {"type": "input_json_delta", "partial_json": json.dumps(self.arguments)}
-            if call
-            else {"type": "text_delta", "text": self.closing}
-        )
+        if call:
+            block = {"type": "tool_use", "id": "toolu_1", "name": self.tool, "input": {}}
+            delta = {"type": "input_json_delta", "partial_json": json.dumps(self.arguments)}
+        else:
+            block = {"type": "text", "text": ""}
+            delta = {"type": "text_delta", "text": self.closing}
         usage = {"input_tokens": 1, "output_tokens": 1}
         message = {
             "id": f"msg_{call}",
@@ -87,11 +86,13 @@ class MockModel(ThreadingHTTPServer):
         ]
 
     def chat(self, request):
-        message, finish = {"role": "assistant", "content": self.closing}, "stop"
+        message = {"role": "assistant", "content": self.closing}
+        finish = "stop"
         if self.wants_call(request, [m for m in request["messages"] if m["role"] == "tool"]):
             function = {"name": self.tool, "arguments": json.dumps(self.arguments)}
             call = {"index": 0, "id": "call_1", "type": "function", "function": function}
-            message, finish = {"role": "assistant", "tool_calls": [call]}, "tool_calls"
+            message = {"role": "assistant", "tool_calls": [call]}
+            finish = "tool_calls"
         base = {
             "id": "c",
             "created": 0,
@@ -115,7 +116,8 @@ class Handler(BaseHTTPRequestHandler):
         self.send("application/json", '{"object": "list", "data": []}')
 
     def do_POST(self):
-        model, path = self.server, self.path.partition("?")[0]
+        model = self.server
+        path = self.path.partition("?")[0]
         request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         apis = {
             "/messages": model.anthropic,

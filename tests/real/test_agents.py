@@ -3,12 +3,11 @@
 import threading
 
 import pytest
+from clients import RUNNABLE
 from support import CODEX, PACKS, eventually, group
 from terminal import Terminal
 
 pytestmark = pytest.mark.agents
-
-RUNNABLE = ["claude", "codex", "gemini", "copilot", "qwen", "droid"]
 
 
 def discards_a_change(clients, agent):

@@ -3,12 +3,12 @@
 import json
 
 import pytest
+from clients import RUNNABLE
 from hookwright import agents
 from support import group
 
 pytestmark = pytest.mark.agents
 
-RUNNABLE = ["claude", "codex", "gemini", "copilot", "qwen", "droid"]
 EVENTS = ("SessionStart", "UserPromptSubmit", "PreToolUse", "PostToolUse", "Stop", "SessionEnd")
 
 
