@@ -143,7 +143,9 @@ class HookFormat:
     def seconds(self, handler: Object) -> float | None:
         """A handler's timeout."""
         ticks = handler.get(self.timeout_key, handler.get("timeout"))
-        return ticks / self.ticks_per_second if isinstance(ticks, int | float) and ticks < 1e15 else None
+        if isinstance(ticks, int | float) and ticks < 1e15:  # JSON has numbers that are too large to divide
+            return ticks / self.ticks_per_second
+        return None
 
     def tolerated(self, source: Source) -> tuple[Quirk, ...]:
         return self.tolerates

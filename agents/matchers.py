@@ -20,22 +20,30 @@ def translate(matcher: str, agent: Agent, event: str) -> str:
     if event not in TOOL_EVENTS:
         return matcher
     if re.fullmatch(r"[\w|, ]+", matcher):
-        names = "|".join(agent.protocol.tools.get(name, name) for name in plain_names(matcher))
-        names = "|".join(dict.fromkeys(_respell_mcp(names, agent).split("|")))
-        # Unanchored, `edit` would also match every tool that has the word in its name.
-        return names if agent.format.matcher_syntax == "names" else f"^({names})$"
+        return _translate_names(plain_names(matcher), agent)
+    return _translate_regex(matcher, agent)
 
-    def rename(word: re.Match[str]) -> str:
-        names = agent.protocol.tools.get(word[0], word[0])
-        return f"({names})" if "|" in names else names
 
+def _translate_names(names: list[str], agent: Agent) -> str:
+    native = _respell_mcp("|".join(agent.protocol.tools.get(name, name) for name in names), agent)
+    distinct = "|".join(dict.fromkeys(native.split("|")))
+    if agent.format.matcher_syntax == "names":
+        return distinct
+    return f"^({distinct})$"  # unanchored, `edit` would also match every tool that has the word in its name
+
+
+def _translate_regex(matcher: str, agent: Agent) -> str:
     # Where nothing marks the start of a server's name, `hub___` would also be found in `github___`.
     unmarked = not agent.protocol.mcp_prefix and agent.format.matcher_syntax == "regex" and not matcher.startswith("^")
-    return re.sub(
-        rf"({_MCP_NAME})|(?<![\w\\])\w+",
-        lambda found: _respell_mcp(found[1], agent, "^" if unmarked else "") if found[1] else rename(found),
-        matcher,
-    )
+    anchor = "^" if unmarked else ""
+
+    def rename(found: re.Match[str]) -> str:
+        if found["mcp"]:
+            return _respell_mcp(found["mcp"], agent, anchor)
+        names = agent.protocol.tools.get(found[0], found[0])
+        return f"({names})" if "|" in names else names
+
+    return re.sub(rf"(?P<mcp>{_MCP_NAME})|(?<![\w\\])\w+", rename, matcher)
 
 
 def _respell_mcp(matcher: str, agent: Agent, anchor: str = "") -> str:
@@ -70,10 +78,12 @@ def regex_error(matcher: str, agent: Agent) -> str:
     if agent.format.regex_flavour == "javascript" and re.search(r"(?<!\\)\(\?(P|[a-z]+\))", matcher):
         return "JavaScript has no (?flags) or (?P groups"
     # What Python would refuse although the agents accept it: their named groups, and escapes that it lacks.
-    pattern = re.sub(r"\\[pP]\{\w+\}|\\.", "x", re.sub(r"\(\?<\w+>|\(\?<[=!]", "(", matcher))
+    pattern = re.sub(r"\(\?<\w+>|\(\?<[=!]", "(", matcher)
+    pattern = re.sub(r"\\[pP]\{\w+\}|\\.", "x", pattern)
+    pattern = re.sub(r"\(\?[a-z]+\)", "", pattern).replace("[^]", ".")
     try:
         with warnings.catch_warnings(action="ignore"):
-            re.compile(re.sub(r"\(\?[a-z]+\)", "", pattern).replace("[^]", "."))
+            re.compile(pattern)
     except (re.error, RecursionError, OverflowError) as error:
         return getattr(error, "msg", "it is too complex")
     return ""

@@ -130,16 +130,21 @@ class ReplyForm:
         return output
 
 
+def same_words(*decisions: Decision) -> dict[str | bool, Decision]:
+    return {decision: decision for decision in decisions}
+
+
 def permission_form(*decisions: Decision, within: tuple[str, ...] = ("hookSpecificOutput",)) -> ReplyForm:
     """Claude Code's answer to PreToolUse. Most agents take it, though not with every decision."""
-    words: dict[str | bool, Decision] = {decision: decision for decision in decisions}
-    return ReplyForm("permissionDecision", words, reason_keys=("permissionDecisionReason",), within=within)
+    return ReplyForm(
+        "permissionDecision", same_words(*decisions), reason_keys=("permissionDecisionReason",), within=within
+    )
 
 
-BLOCK_FORM = ReplyForm("decision", {"block": "block"})
+BLOCK_FORM = ReplyForm("decision", same_words("block"))
 BLOCK_TOOL_FORM = ReplyForm("decision", {"block": "deny"})
 REQUEST_FORM = ReplyForm(
-    "behavior", {"allow": "allow", "deny": "deny"}, reason_keys=("message",), within=("hookSpecificOutput", "decision")
+    "behavior", same_words("allow", "deny"), reason_keys=("message",), within=("hookSpecificOutput", "decision")
 )
 
 
@@ -292,9 +297,8 @@ class Protocol:
             "agent_id": event.subagent,
             "background_tasks": [Object() for _ in range(event.background)],
         }
-        for candidates, text in ((_DETAIL_KEYS, event.detail), (_text_keys(name), event.text)):
-            if sent := [key for key in candidates if key in keys]:
-                values[sent[0]] = text
+        values |= _under_first_sent(_DETAIL_KEYS, keys, event.detail)
+        values |= _under_first_sent(_text_keys(name), keys, event.text)
         return {self.renamed_keys.get(key, key): values.get(key, "") for key in keys}
 
     def read_reply(self, event: str, printed: str) -> Reply | None:
@@ -371,3 +375,11 @@ def _first_text(fields: Object, keys: Iterable[str]) -> str:
         if text := as_text(fields.get(key)):
             return text
     return ""
+
+
+def _under_first_sent(keys: Iterable[str], sent: list[str], text: str) -> Object:
+    """Where `_first_text` will find it."""
+    for key in keys:
+        if key in sent:
+            return {key: text}
+    return {}

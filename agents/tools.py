@@ -43,8 +43,16 @@ TYPED = ("chars", "input", "text", "stdin", "data")  # what is typed into a runn
 DESTINATION = "destination"
 # The files of a tool that reads or writes. Copilot's `paths` is a list or one string; Gemini searches in `dir_path`.
 PATHS = (
-    *("file_path", "path", "paths", "notebook_path", "absolute_path", "target_file"),
-    *("dir_path", "target_directory", "source", DESTINATION),
+    "file_path",
+    "path",
+    "paths",
+    "notebook_path",
+    "absolute_path",
+    "target_file",
+    "dir_path",
+    "target_directory",
+    "source",
+    DESTINATION,
 )
 GLOBS = ("glob", "include", "include_pattern", "glob_pattern")  # which files a search looks into
 PATCHES = (COMMAND, "input", "patch")

@@ -79,12 +79,18 @@ def _handler_flaws(format: HookFormat, key_path: KeyPath, handler: Any) -> Itera
     if required not in handler and stand_ins.isdisjoint(handler):
         yield Flaw("bad-entry", key_path, f"a handler has no `{required}`", "add it, or remove the handler")
     for key, item in _given(format, handler).items():
-        if key in fields and not has_kind(item, fields[key]):
-            yield _wrong_type((*key_path, key), f"`{key}`", item, fields[key])
-        elif key == "onFailure" and key in fields and str(item) not in ("continue", "block"):
-            yield Flaw("bad-entry", (*key_path, key), f"`onFailure` is `{item}`", "use `continue` or `block`")
-        elif key == format.timeout_key and key in fields and (item < 0 or (item == 0 and fields[key] is float)):
-            yield Flaw("bad-entry", (*key_path, key), f"`{key}` is {item}", "give it a value above 0")
+        if key in fields:
+            yield from _field_flaws(format, (*key_path, key), item, fields[key])
+
+
+def _field_flaws(format: HookFormat, key_path: KeyPath, value: Any, kind: type) -> Iterator[Flaw]:
+    key = key_path[-1]
+    if not has_kind(value, kind):
+        yield _wrong_type(key_path, f"`{key}`", value, kind)
+    elif key == "onFailure" and str(value) not in ("continue", "block"):
+        yield Flaw("bad-entry", key_path, f"`onFailure` is `{value}`", "use `continue` or `block`")
+    elif key == format.timeout_key and (value < 0 or (value == 0 and kind is float)):
+        yield Flaw("bad-entry", key_path, f"`{key}` is {value}", "give it a value above 0")
 
 
 def _given(format: HookFormat, fields: Object) -> Object:

@@ -32,11 +32,11 @@ if TYPE_CHECKING:
 
 # A mistake under these could let a tool through, so Claude Code would rather drop the whole file.
 _GATES = ("PreToolUse", "PermissionRequest")
-_UNMATCHED = (
+_OTHER_EVENTS = (
     "Stop UserPromptSubmit PostToolBatch TeammateIdle TaskCreated TaskCompleted WorktreeCreate WorktreeRemove "
     "CwdChanged MessageDisplay"
 )
-_MATCHED = (
+_MATCHER_EVENTS = (
     "SessionStart SessionEnd Interrupt Setup PreCompact PostCompact ConfigChange DirectoryAdded InstructionsLoaded "
     "Notification StopFailure SubagentStart SubagentStop UserPromptExpansion Elicitation ElicitationResult "
     "FileChanged PreModelSwitch PostModelSwitch PreSkillShellCommand"
@@ -58,8 +58,10 @@ _SETTING_TYPES: dict[str, type] = {
 class ClaudeLocations(Locations):
     programs = ("claude",)
     guarded = (
-        *("*/.claude/settings*.json", "$CLAUDE_CONFIG_DIR/settings*.json"),
-        *("/etc/claude-code", "/Library/Application Support/ClaudeCode"),
+        "*/.claude/settings*.json",
+        "$CLAUDE_CONFIG_DIR/settings*.json",
+        "/etc/claude-code",
+        "/Library/Application Support/ClaudeCode",
     )
     primer_files = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")  # a new CLAUDE.md would hide AGENTS.md
     primer_default = "CLAUDE.md"
@@ -79,14 +81,20 @@ class ClaudeLocations(Locations):
     def _plugins(self, machine: Machine, settings: list[Source], read: Read) -> Iterator[Source]:
         index = read(self.folder(machine) / "plugins/installed_plugins.json")
         for name, installs in as_object(index.get("plugins")).items():
-            if _deciding(settings, read, "enabledPlugins", name)[1] is not True:
-                continue
-            for install in one_or_many(installs):
-                root = as_text(dig(install, "installPath"))
-                if root and dig(install, "projectPath") in (None, str(machine.project)):
-                    for path in _plugin_files(machine.home / root, read):
-                        yield Source(path, "plugin", variables={"CLAUDE_PLUGIN_ROOT": root})
-                    break
+            _, enabled = _deciding(settings, read, "enabledPlugins", name)
+            root = _plugin_root(installs, machine)
+            if enabled is True and root:
+                for path in _plugin_files(machine.home / root, read):
+                    yield Source(path, "plugin", variables={"CLAUDE_PLUGIN_ROOT": root})
+
+
+def _plugin_root(installs: object, machine: Machine) -> str:
+    """Of the first install that is the user's or this project's."""
+    for install in one_or_many(installs):
+        root = as_text(dig(install, "installPath"))
+        if root and dig(install, "projectPath") in (None, str(machine.project)):
+            return root
+    return ""
 
 
 def _plugin_files(folder: Path, read: Read) -> list[Path]:
@@ -101,7 +109,7 @@ def _plugin_files(folder: Path, read: Read) -> list[Path]:
 
 
 class ClaudeFormat(HookFormat):
-    matcher_events = (*TOOL_EVENTS, *_MATCHED.split())
+    matcher_events = (*TOOL_EVENTS, *_MATCHER_EVENTS.split())
     matcher_syntax = "names"
     handlers = PACK_HANDLERS
     tolerates = ("BOM", "UTF-16", "empty")
@@ -114,7 +122,9 @@ class ClaudeFormat(HookFormat):
                 yield Flaw("bad-entry", entry.key_path, "`if` only works on tool events", "remove it")
 
     def effect(self, source: Source, event: str, key_path: KeyPath, culprit: object) -> Effect:
-        return "file" if event in _GATES or (not event and culprit is not None) else "entry"
+        if not event:
+            return "entry" if culprit is None else "file"
+        return "file" if event in _GATES else "entry"
 
 
 class ClaudeLaunch(Launch):
@@ -130,7 +140,7 @@ class ClaudeLaunch(Launch):
 
 
 class ClaudeProtocol(Protocol):
-    events = same_names(f"{' '.join(TOOL_EVENTS)} {_MATCHED} {_UNMATCHED}")
+    events = same_names(f"{' '.join(TOOL_EVENTS)} {_MATCHER_EVENTS} {_OTHER_EVENTS}")
     tools = same_names(
         "Bash Read Write Edit MultiEdit NotebookEdit Glob Grep WebFetch WebSearch Agent Task TodoWrite Skill"
     )
@@ -181,8 +191,11 @@ class ClaudeTrust(Trust):
         yield from _managed_blockers([source for source in sources if source.scope == "managed"], read)
         for variable in ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"):
             source, value = _deciding(settings, read, "env", variable)
-            if str(machine.env.get(variable) if value is None else value).lower() in ("1", "true", "yes", "on"):
-                yield Blocker(source and source.path, f"{variable} is set", "unset it", key_path=("env", variable))
+            if source is None:
+                value = machine.env.get(variable)
+            if str(value).lower() in ("1", "true", "yes", "on"):
+                path = source.path if source else None
+                yield Blocker(path, f"{variable} is set", "unset it", key_path=("env", variable))
         if machine.in_project:
             yield from _folder_blockers(machine, read)
 

@@ -22,11 +22,11 @@ if TYPE_CHECKING:
     from ..protocol import Event, Reply
     from ..terms import Effect, Read, SourceScope, Unapproved
 
-_MATCHED = (
+_MATCHER_EVENTS = (
     "PreToolUse PostToolUse PermissionRequest SessionStart SessionEnd PreCompact PostCompact SubagentStart SubagentStop"
 )
-_BRIEF = ("SessionEnd", "Interrupt")  # one second by default, three at most
-_ADDING_CONTEXT = ("PreToolUse", "PostToolUse", "SessionStart", "UserPromptSubmit", "SubagentStart")
+_BRIEF_EVENTS = ("SessionEnd", "Interrupt")  # one second by default, three at most
+_CONTEXT_EVENTS = ("PreToolUse", "PostToolUse", "SessionStart", "UserPromptSubmit", "SubagentStart")
 
 _TURN_KEYS = "turn_id model permission_mode"
 _STOP_KEYS = f"{_TURN_KEYS} stop_hook_active last_assistant_message"
@@ -46,8 +46,11 @@ _SPECIFIC_KEYS = {
 class CodexLocations(Locations):
     programs = ("codex",)
     guarded = (
-        *("*/.codex/hooks.json", "*/.codex/config.toml", "/etc/codex"),
-        *("$CODEX_HOME/hooks.json", "$CODEX_HOME/config.toml"),
+        "*/.codex/hooks.json",
+        "*/.codex/config.toml",
+        "/etc/codex",
+        "$CODEX_HOME/hooks.json",
+        "$CODEX_HOME/config.toml",
     )
     primer_files = ("AGENTS.override.md", "AGENTS.md")
 
@@ -67,7 +70,7 @@ class CodexLocations(Locations):
 
 
 class CodexFormat(HookFormat):
-    matcher_events = tuple(_MATCHED.split())
+    matcher_events = tuple(_MATCHER_EVENTS.split())
     matcher_syntax = "names"
     regex_flavour = "re2"
     handlers = {
@@ -94,10 +97,9 @@ class CodexFormat(HookFormat):
                     yield Flaw("ignored-file", (key,), f"`{key}` is not allowed here", "remove it", "file")
         for entry in entries_in(source, value):
             handler = entry.handler
-            if handler.get("onFailure") == "block" and (handler.get("async") or entry.event in _BRIEF):
-                yield Flaw(
-                    "bad-entry", entry.key_path, "`onFailure` is `block` on a hook that cannot block", "remove it"
-                )
+            if handler.get("onFailure") == "block" and (handler.get("async") or entry.event in _BRIEF_EVENTS):
+                problem = "`onFailure` is `block` on a hook that cannot block"
+                yield Flaw("bad-entry", entry.key_path, problem, "remove it")
             if isinstance(handler.get("command"), str) and not entry.command.strip():
                 yield Flaw("bad-entry", entry.key_path, "`command` is empty", "set it to `true`, or to a command")
 
@@ -113,7 +115,7 @@ class CodexLaunch(Launch):
 
 
 class CodexProtocol(Protocol):
-    events = same_names(f"{_MATCHED} UserPromptSubmit Stop Interrupt PreModelRequest PostModelRequest")
+    events = same_names(f"{_MATCHER_EVENTS} UserPromptSubmit Stop Interrupt PreModelRequest PostModelRequest")
     tools = same_names("Bash apply_patch Edit Write Agent spawn_agent")
     event_keys = {
         "PreToolUse": f"{_TURN_KEYS} tool_name tool_input tool_use_id",
@@ -201,8 +203,10 @@ class CodexTrust(Trust):
             yield Blocker(user, "Codex does not trust this project", hint, scopes=("project",), level="warning")
         system = machine.system / "etc/codex"
         requirements = system / "requirements.toml"
-        own = [source.path for source in sources if source.syntax == "toml" and source.scope == "project" and trusted]
-        yield from _feature_blockers([requirements, *reversed(own), user, system / "config.toml"], read)
+        projects: list[Path] = []
+        if trusted:
+            projects = [source.path for source in sources if source.syntax == "toml" and source.scope == "project"]
+        yield from _feature_blockers([requirements, *reversed(projects), user, system / "config.toml"], read)
         key = "allow_managed_hooks_only"
         if read(requirements).get(key) is True:
             yield Blocker(requirements, f"`{key}` is true", "ask your administrator", key_path=(key,))
@@ -213,14 +217,16 @@ class CodexTrust(Trust):
         path = source.path
         if source.scope == "user" and machine.env.get("CODEX_HOME"):
             path = f"{os.path.realpath(path.parent)}/{path.name}"
-        key = f"{path}:{_snake_case(entry.event)}:{entry.key_path[-3]}:{entry.key_path[-1]}"
+        *_, group_index, _, handler_index = entry.key_path
+        key = f"{path}:{_snake_case(entry.event)}:{group_index}:{handler_index}"
         state = as_object(dig(read(AGENT.locations.folder(machine) / "config.toml"), "hooks", "state", key))
         if state.get("enabled") is False:
             return "disabled"
         if "trusted_hash" not in state:
             return "untrusted"
-        known = entry.handler.get("type") == "command"  # how the other types are hashed is not
-        return "modified" if known and state["trusted_hash"] != trust_hash(entry) else None
+        if entry.handler.get("type") != "command":
+            return None  # how the other types are hashed is not known
+        return "modified" if state["trusted_hash"] != trust_hash(entry) else None
 
 
 def _feature_blockers(paths: list[Path], read: Read) -> Iterator[Blocker]:
@@ -248,7 +254,7 @@ def trust_hash(entry: RawEntry) -> str:
         "timeout": _timeout_in_force(entry),
     }
     handler |= {key: given[key] for key in ("statusMessage", "onFailure") if given.get(key) is not None}
-    if entry.event in _ADDING_CONTEXT and given.get("additionalContextLimit") not in (None, 2500):
+    if entry.event in _CONTEXT_EVENTS and given.get("additionalContextLimit") not in (None, 2500):
         handler["additionalContextLimit"] = given["additionalContextLimit"]
     identity: Object = {"event_name": _snake_case(entry.event), "hooks": [handler]}
     if entry.matcher is not None and entry.event in AGENT.format.matcher_events:
@@ -258,7 +264,7 @@ def trust_hash(entry: RawEntry) -> str:
 
 
 def _timeout_in_force(entry: RawEntry) -> int:
-    is_brief = entry.event in _BRIEF
+    is_brief = entry.event in _BRIEF_EVENTS
     if not has_kind(entry.handler.get("timeout"), int):
         return 1 if is_brief else 600
     seconds = max(1, entry.handler["timeout"])
@@ -266,7 +272,7 @@ def _timeout_in_force(entry: RawEntry) -> int:
 
 
 def _snake_case(name: str) -> str:
-    return "".join(f"_{c.lower()}" if c.isupper() else c for c in name).lstrip("_")
+    return "".join(f"_{letter.lower()}" if letter.isupper() else letter for letter in name).lstrip("_")
 
 
 AGENT = Agent(

@@ -28,8 +28,13 @@ _TOP_LEVEL_FORM = permission_form("allow", "ask", "deny", within=())
 class CopilotLocations(Locations):
     programs = ("copilot",)
     guarded = (
-        *("*/.copilot/hooks", "*/.copilot/settings.json", "*/.github/hooks", "*/.github/copilot/settings*.json"),
-        *("$COPILOT_HOME/hooks", "$COPILOT_HOME/settings.json", "/etc/github-copilot"),
+        "*/.copilot/hooks",
+        "*/.copilot/settings.json",
+        "*/.github/hooks",
+        "*/.github/copilot/settings*.json",
+        "$COPILOT_HOME/hooks",
+        "$COPILOT_HOME/settings.json",
+        "/etc/github-copilot",
     )
     primer_files = ("AGENTS.md", "CLAUDE.md", "GEMINI.md", ".github/copilot-instructions.md")
 
@@ -47,8 +52,12 @@ class CopilotLocations(Locations):
         ]
         if machine.in_project:
             github = machine.project / ".github"
-            sources += [*hooks_in(github / "hooks", "project"), Source(github / "copilot/settings.json", "project")]
-            sources += [Source(github / "copilot/settings.local.json", "local"), *project_sources(machine, "claude")]
+            sources += [
+                *hooks_in(github / "hooks", "project"),
+                Source(github / "copilot/settings.json", "project"),
+                Source(github / "copilot/settings.local.json", "local"),
+                *project_sources(machine, lender="claude"),
+            ]
         return sources + hooks_in(machine.system / "etc/github-copilot/policy.d", "managed")
 
 
@@ -71,9 +80,8 @@ class CopilotFormat(HookFormat):
                 effect = "file" if source.lender else "entry"
                 yield Flaw("bad-entry", entry.key_path, "`matcher` is empty", "leave it out", effect)
             elif entry.matcher == "*" and entry.event[:1].islower():
-                yield Flaw(
-                    "bad-entry", entry.key_path, f"under `{entry.event}`, `*` matches nothing", "leave `matcher` out"
-                )
+                problem = f"under `{entry.event}`, `*` matches nothing"
+                yield Flaw("bad-entry", entry.key_path, problem, "leave `matcher` out")
 
 
 class CopilotProtocol(Protocol):

@@ -7,7 +7,7 @@ from ..agent import Agent
 from ..format import HookFormat
 from ..launch import Launch
 from ..locations import Locations, Source
-from ..protocol import Protocol, ReplyForm, permission_form
+from ..protocol import Protocol, ReplyForm, permission_form, same_words
 from ..trust import Trust
 
 TYPE_CHECKING = False
@@ -22,18 +22,27 @@ if TYPE_CHECKING:
 class CrushLocations(Locations):
     programs = ("crush",)
     guarded = (
-        *("crush.json", ".crush.json", "crushrc", ".crushrc", "/etc/crush"),
+        "crush.json",
+        ".crush.json",
+        "crushrc",
+        ".crushrc",
+        "/etc/crush",
         # A bare name says nothing of the folders that hold the file, or of links to it.
-        *("~/.config/crush/crush.json", "$XDG_CONFIG_HOME/crush/crush.json", "$CRUSH_GLOBAL_CONFIG/crush.json"),
-        *("~/.config/crush/crushrc", "$XDG_CONFIG_HOME/crush/crushrc", "$CRUSH_GLOBAL_CONFIG/crushrc"),
-        *("~/.local/share/crush/crush.json", "$XDG_DATA_HOME/crush/crush.json", "$CRUSH_GLOBAL_DATA/crush.json"),
+        "~/.config/crush/crush.json",
+        "$XDG_CONFIG_HOME/crush/crush.json",
+        "$CRUSH_GLOBAL_CONFIG/crush.json",
+        "~/.config/crush/crushrc",
+        "$XDG_CONFIG_HOME/crush/crushrc",
+        "$CRUSH_GLOBAL_CONFIG/crushrc",
+        "~/.local/share/crush/crush.json",
+        "$XDG_DATA_HOME/crush/crush.json",
+        "$CRUSH_GLOBAL_DATA/crush.json",
     )
     primer_files = ("AGENTS.md", "CRUSH.md", "CLAUDE.md")
 
     def folder(self, machine: Machine) -> Path:
-        return machine.folder(
-            "CRUSH_GLOBAL_CONFIG", machine.folder("XDG_CONFIG_HOME", machine.home / ".config") / "crush"
-        )
+        configs = machine.folder("XDG_CONFIG_HOME", machine.home / ".config")
+        return machine.folder("CRUSH_GLOBAL_CONFIG", configs / "crush")
 
     def sources(self, machine: Machine, read: Read) -> list[Source]:
         def source(path: Path, scope: SourceScope) -> Source:
@@ -104,7 +113,7 @@ class CrushProtocol(Protocol):
     common_keys = "hook_event_name session_id cwd"
     replies = Protocol.replies | {
         "PreToolUse": (
-            ReplyForm("decision", {"allow": "allow", "deny": "deny"}),
+            ReplyForm("decision", same_words("allow", "deny")),
             permission_form("allow", "deny"),
         ),
     }

@@ -7,7 +7,7 @@ from ..agent import Agent
 from ..format import Flaw, HookFormat
 from ..launch import Launch
 from ..locations import Locations, Source
-from ..protocol import TOOL_EVENTS, Protocol, Reply, ReplyForm, parse_output, permission_form, same_names
+from ..protocol import TOOL_EVENTS, Protocol, Reply, ReplyForm, parse_output, permission_form, same_names, same_words
 from ..trust import Trust
 from .claude import project_sources
 
@@ -24,7 +24,7 @@ _LIKE_CLAUDE = (
     "PreToolUse PostToolUse PostToolUseFailure Stop SubagentStart SubagentStop SessionStart SessionEnd PreCompact"
 )
 _CALL_KEYS = "tool_name tool_input tool_use_id cwd"
-_COMMON: dict[str, type] = {"timeout": float, "failClosed": bool, "loop_limit": int}
+_ANY_HANDLER: dict[str, type] = {"timeout": float, "failClosed": bool, "loop_limit": int}
 
 
 class CursorLocations(Locations):
@@ -42,13 +42,13 @@ class CursorLocations(Locations):
             *own,
             Source(machine.system / "etc/cursor/hooks.json", "managed"),
             Source(machine.home / ".claude/settings.json", "user", lender="claude"),
-            *project_sources(machine, "claude"),
+            *project_sources(machine, lender="claude"),
         ]
 
 
 class CursorFormat(HookFormat):
     shape = "flat"
-    handlers = {"command": {"command": str, **_COMMON}, "prompt": {"prompt": str, **_COMMON}}
+    handlers = {"command": {"command": str, **_ANY_HANDLER}, "prompt": {"prompt": str, **_ANY_HANDLER}}
     nullable = ("loop_limit",)
     typed = False
     matcher_events = (*TOOL_EVENTS, "beforeShellExecution", "afterShellExecution", "SubagentStart", "SubagentStop")
@@ -74,9 +74,8 @@ class CursorLaunch(Launch):
         return AGENT.locations.folder(machine) if source.scope == "user" else machine.project
 
 
-def _permission(*decisions: Decision) -> ReplyForm:
-    words: dict[str | bool, Decision] = {decision: decision for decision in decisions}
-    return ReplyForm("permission", words, reason_keys=("user_message", "agent_message"))
+def _own_form(*decisions: Decision) -> ReplyForm:
+    return ReplyForm("permission", same_words(*decisions), reason_keys=("user_message", "agent_message"))
 
 
 class CursorProtocol(Protocol):
@@ -88,9 +87,15 @@ class CursorProtocol(Protocol):
             "afterFileEdit afterAgentResponse afterAgentThought beforeTabFileRead afterTabFileEdit workspaceOpen"
         ),
     }
-    tools = {"Bash": "Shell", "Write": "Write", "Edit": "Write", "MultiEdit": "Write", "Agent": "Task"}
-    tools |= {"WebFetch": "Fetch|WebFetch"}  # its CLI is reported to send the first, and people also match the second
-    tools |= same_names("Read Grep Delete List WriteShellStdin")
+    tools = {
+        "Bash": "Shell",
+        "Write": "Write",
+        "Edit": "Write",
+        "MultiEdit": "Write",
+        "Agent": "Task",
+        "WebFetch": "Fetch|WebFetch",  # its CLI is reported to send the first, and people also match the second
+        **same_names("Read Grep Delete List WriteShellStdin"),
+    }
     other_tools = {"List": "Read", "WriteShellStdin": "ShellInput"}
     mcp_prefix = "MCP:"
     mcp_separator = ""
@@ -103,9 +108,9 @@ class CursorProtocol(Protocol):
         "UserPromptSubmit": "prompt",
     }
     replies = Protocol.replies | {
-        "PreToolUse": (_permission("allow", "deny"), permission_form("deny")),
-        "beforeShellExecution": (_permission("allow", "ask", "deny"),),
-        "beforeMCPExecution": (_permission("allow", "ask", "deny"),),
+        "PreToolUse": (_own_form("allow", "deny"), permission_form("deny")),
+        "beforeShellExecution": (_own_form("allow", "ask", "deny"),),
+        "beforeMCPExecution": (_own_form("allow", "ask", "deny"),),
     }
     can_ask = False
 

@@ -23,9 +23,12 @@ if TYPE_CHECKING:
 class DroidLocations(Locations):
     programs = ("droid",)
     guarded = (
-        *("*/.factory/hooks.json", "*/.factory/settings*.json"),
-        *("$FACTORY_HOME_OVERRIDE/.factory/hooks.json", "$FACTORY_HOME_OVERRIDE/.factory/settings*.json"),
-        *("/etc/factory", "/Library/Application Support/Factory"),
+        "*/.factory/hooks.json",
+        "*/.factory/settings*.json",
+        "$FACTORY_HOME_OVERRIDE/.factory/hooks.json",
+        "$FACTORY_HOME_OVERRIDE/.factory/settings*.json",
+        "/etc/factory",
+        "/Library/Application Support/Factory",
     )
     primer_files = ("AGENTS.md", "CLAUDE.md")
 
@@ -64,8 +67,13 @@ class DroidProtocol(Protocol):
     events = same_names(
         "PreToolUse PostToolUse UserPromptSubmit Stop SubagentStop Notification PreCompact SessionStart SessionEnd"
     )
-    tools = {"Bash": "Execute", "Write": "Create", "WebFetch": "FetchUrl", "Agent": "Task"}
-    tools |= same_names("Read Edit MultiEdit ApplyPatch Glob Grep")
+    tools = {
+        "Bash": "Execute",
+        "Write": "Create",
+        "WebFetch": "FetchUrl",
+        "Agent": "Task",
+        **same_names("Read Edit MultiEdit ApplyPatch Glob Grep"),
+    }
     mcp_prefix = ""
     mcp_separator = "___"
     renamed_inputs = {
@@ -84,9 +92,10 @@ class DroidTrust(Trust):
             for key_path in dict.fromkeys([("hooksDisabled",), (*source.root, "hooksDisabled")]):
                 if dig(read(source.path), *key_path) is True:
                     yield switched_off(source.path, *key_path)
-            if not source.root:
-                events = [event for event in AGENT.protocol.events if as_array(read(source.path).get(event))]
-                yield from (_hiding(source.path, event) for event in events)
+            if not source.root:  # hooks.json
+                for event in AGENT.protocol.events:
+                    if as_array(read(source.path).get(event)):
+                        yield _hiding(source.path, event)
 
 
 def _hiding(hooks_file: Path, event: str) -> Blocker:

@@ -7,7 +7,7 @@ from ...common.values import as_array, dig
 from ..agent import Agent
 from ..format import HookFormat
 from ..locations import Source
-from ..protocol import BLOCK_FORM, Protocol, ReplyForm, same_names
+from ..protocol import BLOCK_FORM, Protocol, ReplyForm, same_names, same_words
 from ..trust import Blocker, Trust
 from .start_folder import StartFolderLaunch, StartFolderLocations
 
@@ -25,9 +25,12 @@ _EVERYWHERE = ("user", "project", "managed")
 class GeminiLocations(StartFolderLocations):
     programs = ("gemini",)
     guarded = (
-        *("*/.gemini/settings.json", "$GEMINI_CLI_HOME/.gemini/settings.json"),
-        *("/etc/gemini-cli", "/Library/Application Support/GeminiCli"),
-        *("$GEMINI_CLI_SYSTEM_SETTINGS_PATH", "$GEMINI_CLI_SYSTEM_DEFAULTS_PATH"),
+        "*/.gemini/settings.json",
+        "$GEMINI_CLI_HOME/.gemini/settings.json",
+        "/etc/gemini-cli",
+        "/Library/Application Support/GeminiCli",
+        "$GEMINI_CLI_SYSTEM_SETTINGS_PATH",
+        "$GEMINI_CLI_SYSTEM_DEFAULTS_PATH",
     )
     project_file = ".gemini/settings.json"
     primer_files = ("GEMINI.md",)
@@ -93,7 +96,7 @@ class GeminiProtocol(Protocol):
     replies = Protocol.replies | {
         "PreToolUse": (
             ReplyForm("decision", {"deny": "deny", "block": "deny"}),
-            ReplyForm("decision", {"ask": "ask"}, reason_keys=("systemMessage",)),
+            ReplyForm("decision", same_words("ask"), reason_keys=("systemMessage",)),
         ),
         "UserPromptSubmit": (BLOCK_FORM,),
         "Stop": (BLOCK_FORM,),
@@ -106,19 +109,29 @@ class GeminiTrust(Trust):
     def blockers(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Blocker]:
         yield from _LOCATIONS.subfolder_blockers(machine, sources, AGENT.title)
         paths = [source.path for source in sources if _LOCATIONS.is_loaded(source, machine)]
-        key_path = ("hooksConfig", "enabled")
-        setters = [path for path in paths if dig(read(path), *key_path) is not None]
-        if setters and dig(read(setters[-1]), *key_path) is False:
-            problem = "`hooksConfig.enabled` is false"
-            yield Blocker(setters[-1], problem, "remove it", key_path=key_path, scopes=_EVERYWHERE)
+        yield from _enabled_blockers(paths, read)
         for path in paths:
             for name in as_array(dig(read(path), "hooksConfig", "disabled")):
                 yield _disabled_by_name(path, name)
-        path = _LOCATIONS.folder(machine) / "trustedFolders.json"
-        rules = sorted((folder for folder in read(path) if is_within(str(machine.cwd), folder)), key=len)
-        if rules and read(path)[rules[-1]] == "DO_NOT_TRUST":
-            problem = "this folder is marked as not trusted"
-            yield Blocker(path, problem, "trust it with /permissions", key_path=(rules[-1],))
+        yield from _folder_blockers(machine, read)
+
+
+def _enabled_blockers(paths: list[Path], read: Read) -> Iterator[Blocker]:
+    """The last file that sets `hooksConfig.enabled` decides."""
+    key_path = ("hooksConfig", "enabled")
+    setters = [path for path in paths if dig(read(path), *key_path) is not None]
+    if setters and dig(read(setters[-1]), *key_path) is False:
+        problem = "`hooksConfig.enabled` is false"
+        yield Blocker(setters[-1], problem, "remove it", key_path=key_path, scopes=_EVERYWHERE)
+
+
+def _folder_blockers(machine: Machine, read: Read) -> Iterator[Blocker]:
+    """The rule for the nearest folder decides."""
+    path = _LOCATIONS.folder(machine) / "trustedFolders.json"
+    folders = sorted((folder for folder in read(path) if is_within(str(machine.cwd), folder)), key=len)
+    if folders and read(path)[folders[-1]] == "DO_NOT_TRUST":
+        problem = "this folder is marked as not trusted"
+        yield Blocker(path, problem, "trust it with /permissions", key_path=(folders[-1],))
 
 
 def _disabled_by_name(path: Path, name: object) -> Blocker:

@@ -23,9 +23,12 @@ if TYPE_CHECKING:
 class QwenLocations(StartFolderLocations):
     programs = ("qwen",)
     guarded = (
-        *("*/.qwen/settings.json", "$QWEN_HOME/settings.json"),
-        *("/etc/qwen-code", "/Library/Application Support/QwenCode"),
-        *("$QWEN_CODE_SYSTEM_SETTINGS_PATH", "$QWEN_CODE_SYSTEM_DEFAULTS_PATH"),
+        "*/.qwen/settings.json",
+        "$QWEN_HOME/settings.json",
+        "/etc/qwen-code",
+        "/Library/Application Support/QwenCode",
+        "$QWEN_CODE_SYSTEM_SETTINGS_PATH",
+        "$QWEN_CODE_SYSTEM_DEFAULTS_PATH",
     )
     project_file = ".qwen/settings.json"
     primer_files = ("QWEN.md", "AGENTS.md")
