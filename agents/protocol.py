@@ -41,7 +41,7 @@ class Event:
         session: str = "",
         cwd: str = "",
         tool: str = "",
-        input: object = None,
+        tool_input: object = None,
         call_id: str = "",
         subagent: str = "",
         detail: str = "",
@@ -52,7 +52,7 @@ class Event:
         self.session = session
         self.cwd = cwd
         self.tool = tool
-        self.input = input
+        self.tool_input = tool_input
         self.call_id = call_id
         self.subagent = subagent
         self.detail = detail  # a notification's type, an error, or why a session starts or ends
@@ -67,7 +67,7 @@ class Event:
         return f"Event{self._fields()}"
 
     def _fields(self) -> tuple[object, ...]:
-        call = (self.tool, self.input, self.call_id)
+        call = (self.tool, self.tool_input, self.call_id)
         return (self.name, self.session, self.cwd, *call, self.subagent, self.detail, self.text, self.background)
 
 
@@ -269,7 +269,7 @@ class Protocol:
             session=as_text(fields.get("session_id")),
             cwd=as_text(fields.get("cwd")),
             tool=tool,
-            input=_renamed(fields.get("tool_input"), common_inputs),
+            tool_input=_renamed(fields.get("tool_input"), common_inputs),
             call_id=as_text(fields.get("tool_use_id")),
             subagent=as_text(fields.get("agent_id")),
             detail=_first_text(fields, _DETAIL_KEYS),
@@ -292,7 +292,7 @@ class Protocol:
             "session_id": event.session,
             "cwd": event.cwd,
             "tool_name": self.native_tool(event.tool),
-            "tool_input": _renamed(event.input, self.renamed_inputs.get(event.tool, {})),
+            "tool_input": _renamed(event.tool_input, self.renamed_inputs.get(event.tool, {})),
             "tool_use_id": event.call_id,
             "agent_id": event.subagent,
             "background_tasks": [Object() for _ in range(event.background)],

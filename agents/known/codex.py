@@ -146,7 +146,7 @@ class CodexProtocol(Protocol):
     def write_event(self, event: Event) -> Object:
         """`Write`, `Edit` and `Agent` are only names that a matcher may use."""
         payload = super().write_event(event)
-        fields = as_object(event.input)
+        fields = as_object(event.tool_input)
         if event.tool in ("Write", "Edit"):
             payload |= {"tool_name": "apply_patch", "tool_input": {"command": _as_patch(event.tool, fields)}}
         elif event.tool == "Agent":

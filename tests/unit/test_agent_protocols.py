@@ -24,7 +24,7 @@ def protocol_of(agent):
 
 
 def call(tool="Bash", name="PreToolUse", **fields):
-    return Event(name, tool=tool, input=INPUTS.get(tool, {}), **WHERE, **fields)
+    return Event(name, tool=tool, tool_input=INPUTS.get(tool, {}), **WHERE, **fields)
 
 
 def read_back(protocol, event):
@@ -193,7 +193,7 @@ def test_the_spelling_of_an_event_selects_copilots_protocol():
 @each_agent
 def test_a_payload_of_the_wrong_types_reads_as_empty(agent):
     payload = dict.fromkeys(SHELL_CALLS[agent], 5)
-    assert protocol_of(agent).read_event("PreToolUse", payload) == Event("PreToolUse", input=5)
+    assert protocol_of(agent).read_event("PreToolUse", payload) == Event("PreToolUse", tool_input=5)
 
 
 MODELLED = (
