@@ -18,7 +18,7 @@ from ..agent import Agent
 from ..format import PACK_HANDLERS, Flaw, HookFormat, entries_in
 from ..launch import Launch
 from ..locations import SCOPES, Locations, Source
-from ..protocol import TOOL_EVENTS, Protocol, same_names
+from ..protocol import BLOCK_FORM, BLOCK_TOOL_FORM, TOOL_EVENTS, Protocol, names_event, permission_form, same_names
 from ..trust import Blocker, Trust, not_loaded_here, switched_off
 
 TYPE_CHECKING = False
@@ -27,19 +27,24 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ...common.machine import Machine
+    from ..protocol import Reply, ReplyForm
     from ..terms import Effect, Read
 
 # A mistake under these could let a tool through, so Claude Code would rather drop the whole file.
 _GATES = ("PreToolUse", "PermissionRequest")
-_UNMATCHED = (
+_OTHER_EVENTS = (
     "Stop UserPromptSubmit PostToolBatch TeammateIdle TaskCreated TaskCompleted WorktreeCreate WorktreeRemove "
     "CwdChanged MessageDisplay"
 )
-_MATCHED = (
+_MATCHER_EVENTS = (
     "SessionStart SessionEnd Interrupt Setup PreCompact PostCompact ConfigChange DirectoryAdded InstructionsLoaded "
     "Notification StopFailure SubagentStart SubagentStop UserPromptExpansion Elicitation ElicitationResult "
     "FileChanged PreModelSwitch PostModelSwitch PreSkillShellCommand"
 )
+
+_TURN_KEYS = "prompt_id permission_mode"
+_CALL_KEYS = f"{_TURN_KEYS} tool_name tool_input"
+_STOP_KEYS = f"{_TURN_KEYS} stop_hook_active last_assistant_message background_tasks session_crons"
 
 # Settings that have nothing to do with hooks, but take them down when they have the wrong type.
 _SETTING_TYPES: dict[str, type] = {
@@ -53,8 +58,10 @@ _SETTING_TYPES: dict[str, type] = {
 class ClaudeLocations(Locations):
     programs = ("claude",)
     guarded = (
-        *("*/.claude/settings*.json", "$CLAUDE_CONFIG_DIR/settings*.json"),
-        *("/etc/claude-code", "/Library/Application Support/ClaudeCode"),
+        "*/.claude/settings*.json",
+        "$CLAUDE_CONFIG_DIR/settings*.json",
+        "/etc/claude-code",
+        "/Library/Application Support/ClaudeCode",
     )
     primer_files = ("CLAUDE.md", ".claude/CLAUDE.md", "AGENTS.md")  # a new CLAUDE.md would hide AGENTS.md
     primer_default = "CLAUDE.md"
@@ -74,14 +81,20 @@ class ClaudeLocations(Locations):
     def _plugins(self, machine: Machine, settings: list[Source], read: Read) -> Iterator[Source]:
         index = read(self.folder(machine) / "plugins/installed_plugins.json")
         for name, installs in as_object(index.get("plugins")).items():
-            if _deciding(settings, read, "enabledPlugins", name)[1] is not True:
-                continue
-            for install in one_or_many(installs):
-                root = as_text(dig(install, "installPath"))
-                if root and dig(install, "projectPath") in (None, str(machine.project)):
-                    for path in _plugin_files(machine.home / root, read):
-                        yield Source(path, "plugin", variables={"CLAUDE_PLUGIN_ROOT": root})
-                    break
+            _, enabled = _deciding(settings, read, "enabledPlugins", name)
+            root = _plugin_root(installs, machine)
+            if enabled is True and root:
+                for path in _plugin_files(machine.home / root, read):
+                    yield Source(path, "plugin", variables={"CLAUDE_PLUGIN_ROOT": root})
+
+
+def _plugin_root(installs: object, machine: Machine) -> str:
+    """Of the first install that is the user's or this project's."""
+    for install in one_or_many(installs):
+        root = as_text(dig(install, "installPath"))
+        if root and dig(install, "projectPath") in (None, str(machine.project)):
+            return root
+    return ""
 
 
 def _plugin_files(folder: Path, read: Read) -> list[Path]:
@@ -96,7 +109,7 @@ def _plugin_files(folder: Path, read: Read) -> list[Path]:
 
 
 class ClaudeFormat(HookFormat):
-    matcher_events = (*TOOL_EVENTS, *_MATCHED.split())
+    matcher_events = (*TOOL_EVENTS, *_MATCHER_EVENTS.split())
     matcher_syntax = "names"
     handlers = PACK_HANDLERS
     tolerates = ("BOM", "UTF-16", "empty")
@@ -109,7 +122,9 @@ class ClaudeFormat(HookFormat):
                 yield Flaw("bad-entry", entry.key_path, "`if` only works on tool events", "remove it")
 
     def effect(self, source: Source, event: str, key_path: KeyPath, culprit: object) -> Effect:
-        return "file" if event in _GATES or (not event and culprit is not None) else "entry"
+        if not event:
+            return "entry" if culprit is None else "file"
+        return "file" if event in _GATES else "entry"
 
 
 class ClaudeLaunch(Launch):
@@ -125,10 +140,41 @@ class ClaudeLaunch(Launch):
 
 
 class ClaudeProtocol(Protocol):
-    events = same_names(f"{' '.join(TOOL_EVENTS)} {_MATCHED} {_UNMATCHED}")
+    events = same_names(f"{' '.join(TOOL_EVENTS)} {_MATCHER_EVENTS} {_OTHER_EVENTS}")
     tools = same_names(
         "Bash Read Write Edit MultiEdit NotebookEdit Glob Grep WebFetch WebSearch Agent Task TodoWrite Skill"
     )
+    event_keys = Protocol.event_keys | {
+        "PreToolUse": f"{_CALL_KEYS} tool_use_id",
+        "PostToolUse": f"{_CALL_KEYS} tool_use_id tool_response duration_ms",
+        "PostToolUseFailure": f"{_CALL_KEYS} tool_use_id error is_interrupt duration_ms",
+        "PermissionRequest": _CALL_KEYS,
+        "PermissionDenied": f"{_CALL_KEYS} tool_use_id reason",
+        "PostToolBatch": f"{_TURN_KEYS} tool_calls",
+        "UserPromptSubmit": f"{_TURN_KEYS} prompt",
+        "Interrupt": f"{_TURN_KEYS} source reason via",
+        "Stop": _STOP_KEYS,
+        "StopFailure": "prompt_id error last_assistant_message",
+        "SubagentStart": "prompt_id agent_id agent_type",
+        "SubagentStop": f"{_STOP_KEYS} agent_id agent_type agent_transcript_path",
+    }
+    placeholders = Protocol.placeholders | {
+        "tool_response": {"stdout": "", "stderr": "", "interrupted": False},
+        "is_interrupt": False,
+        "tool_calls": [],
+        "session_crons": [],
+        "source": "user",
+        "via": "terminal",
+        "agent_type": "general-purpose",
+    }
+    replies = Protocol.replies | {
+        "PreToolUse": (permission_form("allow", "ask", "deny"), BLOCK_TOOL_FORM),
+        "UserPromptSubmit": (BLOCK_FORM,),
+        "Stop": (BLOCK_FORM,),
+    }
+
+    def heeds(self, event: str, output: Object, form: ReplyForm, reply: Reply) -> bool:
+        return names_event(output, event)
 
     def is_own_call(self, payload: Object) -> bool:
         return "transcript_path" in payload and "timestamp" not in payload and "cursor_version" not in payload
@@ -145,8 +191,11 @@ class ClaudeTrust(Trust):
         yield from _managed_blockers([source for source in sources if source.scope == "managed"], read)
         for variable in ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE"):
             source, value = _deciding(settings, read, "env", variable)
-            if str(machine.env.get(variable) if value is None else value).lower() in ("1", "true", "yes", "on"):
-                yield Blocker(source and source.path, f"{variable} is set", "unset it", key_path=("env", variable))
+            if source is None:
+                value = machine.env.get(variable)
+            if str(value).lower() in ("1", "true", "yes", "on"):
+                path = source.path if source else None
+                yield Blocker(path, f"{variable} is set", "unset it", key_path=("env", variable))
         if machine.in_project:
             yield from _folder_blockers(machine, read)
 

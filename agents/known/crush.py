@@ -7,7 +7,7 @@ from ..agent import Agent
 from ..format import HookFormat
 from ..launch import Launch
 from ..locations import Locations, Source
-from ..protocol import Protocol
+from ..protocol import Protocol, ReplyForm, permission_form, same_words
 from ..trust import Trust
 
 TYPE_CHECKING = False
@@ -15,24 +15,34 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ...common.machine import Machine
+    from ..protocol import Reply
     from ..terms import Effect, Read, SourceScope
 
 
 class CrushLocations(Locations):
     programs = ("crush",)
     guarded = (
-        *("crush.json", ".crush.json", "crushrc", ".crushrc", "/etc/crush"),
+        "crush.json",
+        ".crush.json",
+        "crushrc",
+        ".crushrc",
+        "/etc/crush",
         # A bare name says nothing of the folders that hold the file, or of links to it.
-        *("~/.config/crush/crush.json", "$XDG_CONFIG_HOME/crush/crush.json", "$CRUSH_GLOBAL_CONFIG/crush.json"),
-        *("~/.config/crush/crushrc", "$XDG_CONFIG_HOME/crush/crushrc", "$CRUSH_GLOBAL_CONFIG/crushrc"),
-        *("~/.local/share/crush/crush.json", "$XDG_DATA_HOME/crush/crush.json", "$CRUSH_GLOBAL_DATA/crush.json"),
+        "~/.config/crush/crush.json",
+        "$XDG_CONFIG_HOME/crush/crush.json",
+        "$CRUSH_GLOBAL_CONFIG/crush.json",
+        "~/.config/crush/crushrc",
+        "$XDG_CONFIG_HOME/crush/crushrc",
+        "$CRUSH_GLOBAL_CONFIG/crushrc",
+        "~/.local/share/crush/crush.json",
+        "$XDG_DATA_HOME/crush/crush.json",
+        "$CRUSH_GLOBAL_DATA/crush.json",
     )
     primer_files = ("AGENTS.md", "CRUSH.md", "CLAUDE.md")
 
     def folder(self, machine: Machine) -> Path:
-        return machine.folder(
-            "CRUSH_GLOBAL_CONFIG", machine.folder("XDG_CONFIG_HOME", machine.home / ".config") / "crush"
-        )
+        configs = machine.folder("XDG_CONFIG_HOME", machine.home / ".config")
+        return machine.folder("CRUSH_GLOBAL_CONFIG", configs / "crush")
 
     def sources(self, machine: Machine, read: Read) -> list[Source]:
         def source(path: Path, scope: SourceScope) -> Source:
@@ -99,13 +109,22 @@ class CrushProtocol(Protocol):
     question_tools = ("question",)
     mcp_prefix = "mcp_"
     mcp_separator = "_"
+    renamed_keys = {"hook_event_name": "event"}
+    common_keys = "hook_event_name session_id cwd"
+    replies = Protocol.replies | {
+        "PreToolUse": (
+            ReplyForm("decision", same_words("allow", "deny")),
+            permission_form("allow", "deny"),
+        ),
+    }
     can_ask = False
 
     def event_named(self, native: str) -> str | None:
         return "PreToolUse" if native.lower().replace("_", "") == "pretooluse" else None
 
-    def decision(self, verdict: str, reason: str) -> Object:
-        return {"decision": verdict, "reason": reason}
+    def heeds(self, event: str, output: Object, form: ReplyForm, reply: Reply) -> bool:
+        """Claude Code's form, even an empty one, hides everything at the top level."""
+        return bool(form.within) or "hookSpecificOutput" not in output
 
 
 AGENT = Agent(

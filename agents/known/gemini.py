@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from ...common.folders import is_within
-from ...common.values import Object, as_array, dig
+from ...common.values import as_array, dig
 from ..agent import Agent
 from ..format import HookFormat
 from ..locations import Source
-from ..protocol import Protocol, renamed, same_names
+from ..protocol import BLOCK_FORM, Protocol, ReplyForm, same_names, same_words
 from ..trust import Blocker, Trust
 from .start_folder import StartFolderLaunch, StartFolderLocations
 
@@ -17,7 +17,6 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ...common.machine import Machine
-    from ..protocol import Event
     from ..terms import Read
 
 _EVERYWHERE = ("user", "project", "managed")
@@ -26,9 +25,12 @@ _EVERYWHERE = ("user", "project", "managed")
 class GeminiLocations(StartFolderLocations):
     programs = ("gemini",)
     guarded = (
-        *("*/.gemini/settings.json", "$GEMINI_CLI_HOME/.gemini/settings.json"),
-        *("/etc/gemini-cli", "/Library/Application Support/GeminiCli"),
-        *("$GEMINI_CLI_SYSTEM_SETTINGS_PATH", "$GEMINI_CLI_SYSTEM_DEFAULTS_PATH"),
+        "*/.gemini/settings.json",
+        "$GEMINI_CLI_HOME/.gemini/settings.json",
+        "/etc/gemini-cli",
+        "/Library/Application Support/GeminiCli",
+        "$GEMINI_CLI_SYSTEM_SETTINGS_PATH",
+        "$GEMINI_CLI_SYSTEM_DEFAULTS_PATH",
     )
     project_file = ".gemini/settings.json"
     primer_files = ("GEMINI.md",)
@@ -86,33 +88,50 @@ class GeminiProtocol(Protocol):
     other_tools = {"list_directory": "LS", "read_many_files": "Grep"}
     mcp_prefix = "mcp_"
     mcp_separator = "_"
+    renamed_keys = {"last_assistant_message": "prompt_response"}
+    renamed_inputs = {"Grep": {"path": "dir_path", "glob": "include_pattern"}}
+    common_keys = f"{Protocol.common_keys} timestamp"
+    event_keys = Protocol.event_keys | {"Stop": "prompt last_assistant_message stop_hook_active"}
+    placeholders = Protocol.placeholders | {"tool_response": {"llmContent": "", "returnDisplay": ""}}
+    replies = Protocol.replies | {
+        "PreToolUse": (
+            ReplyForm("decision", {"deny": "deny", "block": "deny"}),
+            ReplyForm("decision", same_words("ask"), reason_keys=("systemMessage",)),
+        ),
+        "UserPromptSubmit": (BLOCK_FORM,),
+        "Stop": (BLOCK_FORM,),
+    }
     can_ask = False  # its `ask` is undocumented, and ends a headless run
     blocking_exits = range(2, 256)
-
-    def read(self, event: str, payload: Object) -> Event:
-        return super().read(event, renamed(payload, last_assistant_message="prompt_response"))
-
-    def decision(self, verdict: str, reason: str) -> Object:
-        return {"decision": verdict, "reason": reason}
 
 
 class GeminiTrust(Trust):
     def blockers(self, machine: Machine, sources: list[Source], read: Read) -> Iterator[Blocker]:
         yield from _LOCATIONS.subfolder_blockers(machine, sources, AGENT.title)
         paths = [source.path for source in sources if _LOCATIONS.is_loaded(source, machine)]
-        key_path = ("hooksConfig", "enabled")
-        setters = [path for path in paths if dig(read(path), *key_path) is not None]
-        if setters and dig(read(setters[-1]), *key_path) is False:
-            problem = "`hooksConfig.enabled` is false"
-            yield Blocker(setters[-1], problem, "remove it", key_path=key_path, scopes=_EVERYWHERE)
+        yield from _enabled_blockers(paths, read)
         for path in paths:
             for name in as_array(dig(read(path), "hooksConfig", "disabled")):
                 yield _disabled_by_name(path, name)
-        path = _LOCATIONS.folder(machine) / "trustedFolders.json"
-        rules = sorted((folder for folder in read(path) if is_within(str(machine.cwd), folder)), key=len)
-        if rules and read(path)[rules[-1]] == "DO_NOT_TRUST":
-            problem = "this folder is marked as not trusted"
-            yield Blocker(path, problem, "trust it with /permissions", key_path=(rules[-1],))
+        yield from _folder_blockers(machine, read)
+
+
+def _enabled_blockers(paths: list[Path], read: Read) -> Iterator[Blocker]:
+    """The last file that sets `hooksConfig.enabled` decides."""
+    key_path = ("hooksConfig", "enabled")
+    setters = [path for path in paths if dig(read(path), *key_path) is not None]
+    if setters and dig(read(setters[-1]), *key_path) is False:
+        problem = "`hooksConfig.enabled` is false"
+        yield Blocker(setters[-1], problem, "remove it", key_path=key_path, scopes=_EVERYWHERE)
+
+
+def _folder_blockers(machine: Machine, read: Read) -> Iterator[Blocker]:
+    """The rule for the nearest folder decides."""
+    path = _LOCATIONS.folder(machine) / "trustedFolders.json"
+    folders = sorted((folder for folder in read(path) if is_within(str(machine.cwd), folder)), key=len)
+    if folders and read(path)[folders[-1]] == "DO_NOT_TRUST":
+        problem = "this folder is marked as not trusted"
+        yield Blocker(path, problem, "trust it with /permissions", key_path=(folders[-1],))
 
 
 def _disabled_by_name(path: Path, name: object) -> Blocker:
