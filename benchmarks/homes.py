@@ -8,7 +8,8 @@ import time
 from pathlib import Path
 
 from hookwright.common.redact import RULES
-from hookwright.journal.writer import DAY, timestamp
+from hookwright.journal.record import Record, day_of, encode, timestamp
+from hookwright.journal.writer import DAY, file_of
 
 HOOKWRIGHT = str(Path(sys.executable).with_name("hookwright"))
 EVENTS = ["PreToolUse", "PostToolUse", "Stop", "SessionStart", "UserPromptSubmit", "Notification"]
@@ -28,7 +29,8 @@ def words(count, separator=" "):
 
 class Home:
     def __init__(self, path, tools=""):
-        self.path, self.project = path, path / "project"
+        self.path = path
+        self.project = path / "project"
         self.settings = path / ".claude/settings.json"
         for folder in (self.project / ".git", path / ".claude/hooks"):
             folder.mkdir(parents=True)
@@ -62,32 +64,45 @@ class Home:
     def with_journal(self, days, per_day):
         folder = self.path / ".hookwright/journal"
         folder.mkdir(parents=True, exist_ok=True)
-        start, lines = time.time() - days * DAY, {}
+        start = time.time() - days * DAY
+        lines_by_day = {}
         for number in range(days * per_day):
-            stamp = timestamp(start + number * DAY / per_day)
-            lines.setdefault(stamp[:10], []).append(
-                json.dumps({"v": 1, "time": stamp, **self._record(number)}, separators=",:")
-            )
-        for day, texts in lines.items():
-            (folder / f"{day}.jsonl").write_text("\n".join(texts) + "\n")
+            moment = start + number * DAY / per_day
+            line = encode(self._record(number).fields, moment)
+            lines_by_day.setdefault(day_of(timestamp(moment)), []).append(line)
+        for day, lines in lines_by_day.items():
+            Path(file_of(str(folder), day)).write_bytes(b"".join(lines))
         return self
 
     def _record(self, number):
+        """A turn is a prompt, nine calls with their results, and an answer. A session has ten turns."""
+        record = Record()
+        record.agent = "claude"
+        record.session = f"{number // 200:08}"
+        record.project = str(self.project)
+        record.mode = "shadow"
+        record.masking = RULES
         step = number % 20
-        record = {"agent": "claude", "session": f"{number // 200:08}", "project": str(self.project), "mode": "shadow"}
-        record["masking"] = RULES  # as the guard writes it
         if step in (0, 19):
-            return record | {"event": "Stop" if step else "UserPromptSubmit", "text": words(40)}
-        record |= {"event": "PostToolUse", "tool": "Bash", "call": str((number + 1) // 2)}
-        if step % 2:
-            verdict = (
-                {"verdict": "ask", "rule": words(1), "reason": words(12)}
-                if random.random() < 0.03
-                else {"verdict": "allow"}
-            )
-            record |= {"event": "PreToolUse", "cwd": str(self.project), "input": {"command": words(8)}, **verdict}
-            record["ms"] = round(random.uniform(12, 40), 1)
+            record.event = "UserPromptSubmit" if step == 0 else "Stop"
+            record.text = words(40)
+            return record
+        record.event = "PreToolUse" if step % 2 == 1 else "PostToolUse"
+        record.tool = "Bash"
+        record.call = str((number + 1) // 2)
+        if record.event == "PreToolUse":
+            self._judge(record)
         return record
+
+    def _judge(self, record):
+        record.cwd = str(self.project)
+        record.input = {"command": words(8)}
+        record.ms = round(random.uniform(12, 40), 1)
+        record.verdict = "allow"
+        if random.random() < 0.03:
+            record.verdict = "ask"
+            record.rule = words(1)
+            record.reason = words(12)
 
     def entry(self, event="PreToolUse"):
         return json.loads(self.settings.read_text())["hooks"][event][-1]["hooks"][0]["command"]

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from collections import deque
 
-from .record import Record, moment_of
+from .record import Record, moment_of, split_key
 from .writer import ECHO_WINDOW
 
 MAX_SESSIONS = 50
@@ -32,7 +32,7 @@ class Echoes:
 
     def is_news(self, record: Record) -> bool:
         """False for an echo. One that stopped a call which an earlier report let through `replaces` that report."""
-        entry = record.key[9:]
+        _, entry = split_key(record.key)
         reports = self._sessions.get(record.session) or self._begin(record.session, entry)
         if entry == reports.only_entry:
             reports.recent.append(record)
@@ -42,7 +42,8 @@ class Echoes:
 
     def _begin(self, session: str, entry: str) -> _Reports:
         if len(self._sessions) >= MAX_SESSIONS:  # so that memory does not grow with the journal
-            del self._sessions[min(self._sessions, key=lambda name: self._sessions[name].recent[-1].time)]
+            stalest = min(self._sessions, key=lambda name: self._sessions[name].recent[-1].time)
+            del self._sessions[stalest]
         return self._sessions.setdefault(session, _Reports(entry))
 
 
@@ -54,7 +55,8 @@ def _join(record: Record, recent: deque[Record]) -> bool:
     earlier.echoes = (*earlier.echoes, record.key)
     if _strength(record) <= _strength(earlier):
         return False
-    record.replaces, record.echoes = earlier, (*earlier.echoes, earlier.key)
+    record.replaces = earlier
+    record.echoes = (*earlier.echoes, earlier.key)
     recent[recent.index(earlier)] = record
     return True
 
@@ -62,11 +64,11 @@ def _join(record: Record, recent: deque[Record]) -> bool:
 def _is_echo(record: Record, earlier: Record) -> bool:
     if record.call != earlier.call or record.event != earlier.event or not _is_same_event(record, earlier):
         return False
-    digest, _, entry = record.key.partition("-")
+    event, entry = split_key(record.key)
     keys = (earlier.key, *earlier.echoes)
     if any(key.endswith(entry) for key in keys):  # an entry reports an event once, so this is another
         return False
-    window = RACE if any(key.startswith(digest) for key in keys) else ECHO_WINDOW
+    window = RACE if any(key.startswith(event) for key in keys) else ECHO_WINDOW
     return abs(moment_of(record.time) - moment_of(earlier.time)) <= window
 
 
@@ -77,6 +79,8 @@ def _is_same_event(one: Record, other: Record) -> bool:
 
 
 def _strength(record: Record) -> int:
-    if not record.stopped:
-        return 0
-    return 1 if record.detail == "ask" else 2
+    if record.refused:
+        return 2
+    if record.stopped:
+        return 1
+    return 0

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import subprocess
 from collections.abc import Callable, Collection, Iterator
+from typing import NamedTuple
 
 from ..common.folders import is_within, main_checkout
 from ..common.machine import Machine
@@ -12,11 +13,18 @@ from ..common.machine import Machine
 RULES = ".gitignore"
 
 
+class _Answer(NamedTuple):
+    error: str  # its first line, if git failed
+    fields: list[str]
+
+
 class Ignores:
     """A folder's path ends in a slash here, since git cannot tell that of one that is gone."""
 
     def __init__(self, machine: Machine, roots: list[str], warn: Callable[[str], None]) -> None:
-        self._git, self._roots, self._warn = machine.which("git"), roots, warn
+        self._git = machine.which("git")
+        self._roots = roots
+        self._warn = warn
         # These would point git at another repository, or make it refuse every path.
         self._env = {
             name: value
@@ -56,7 +64,7 @@ class Ignores:
         doubtful.update(path for path in paths if self._lost_its_rules(path, repository))
         if not doubtful:
             return set()
-        tracked = {f"{repository}/{name}" for name in self._run(repository, "ls-files", "-z")[1]}
+        tracked = {f"{repository}/{name}" for name in self._run(repository, "ls-files", "-z").fields}
         return {path for path in doubtful if path.removesuffix("/") not in tracked}
 
     def _lost_its_rules(self, path: str, repository: str) -> bool:
@@ -69,30 +77,31 @@ class Ignores:
         while paths:
             # With its index, git would stop at the first path in a submodule.
             options = "--no-index", "--stdin", "-z", "--verbose", "--non-matching"
-            error, fields = self._run(repository, "check-ignore", *options, given="\0".join(paths))
-            rules = fields[2::4]
-            matched.update(path for path, rule in zip(paths, rules, strict=False) if rule and rule[0] != "!")
-            if len(rules) < len(paths) and self._is_broken(repository, error):
+            answer = self._run(repository, "check-ignore", *options, given="\0".join(paths))
+            rules = answer.fields[2::4]  # for each path: the file of rules, the line, the rule, and the path
+            matched.update(path for path, rule in zip(paths, rules, strict=False) if rule and not rule.startswith("!"))
+            if len(rules) >= len(paths):
+                break
+            if self._is_broken(repository, answer.error):
                 return matched.union(paths)
-            matched.update(paths[len(rules) : len(rules) + 1])  # git stopped at this one
-            paths = paths[len(rules) + 1 :]
+            refused, *paths = paths[len(rules) :]
+            matched.add(refused)
         return matched
 
     def _is_broken(self, repository: str, error: str) -> bool:
-        if self._run(repository, "rev-parse", "--show-toplevel")[0] == "":
+        if not self._run(repository, "rev-parse", "--show-toplevel").error:
             return False
         if repository not in self._broken:
             self._broken.add(repository)
             self._warn(f"git cannot say what {repository} ignores, so changes there are not recorded: {error}")
         return True
 
-    def _run(self, repository: str, *arguments: str, given: str = "") -> tuple[str, list[str]]:
-        """The first line of its error if it failed, and the fields of its output."""
+    def _run(self, repository: str, *arguments: str, given: str = "") -> _Answer:
         # A repository's own settings could name a program for fsmonitor, which git would run.
         command = [str(self._git), "-c", "core.fsmonitor=false", "-C", repository, *arguments]
         done = subprocess.run(command, input=os.fsencode(given), capture_output=True, env=self._env)
         error = os.fsdecode(done.stderr).partition("\n")[0] if done.returncode > 1 else ""
-        return error, os.fsdecode(done.stdout).split("\0")[:-1]
+        return _Answer(error, os.fsdecode(done.stdout).split("\0")[:-1])
 
 
 def _is_repository(folder: str) -> bool:

@@ -9,30 +9,29 @@ from functools import lru_cache
 from pathlib import Path
 
 from ..common.errors import Refusal
-from ..common.quickjson import dumps, loads
+from ..common.quickjson import loads
 from ..common.state import journal_folder
+from ..common.values import Object
 from .echoes import Echoes
-from .record import Record, moment_of
-from .writer import DAY, VERSION, day_files, timestamp
+from .record import (
+    TIME_LENGTH,
+    VERSION,
+    Record,
+    agent_needle,
+    day_of,
+    field_needle,
+    line_start,
+    may_hold,
+    migrated,
+    moment_of,
+    text_needle,
+    timestamp,
+)
+from .writer import DAY, days_in, file_of
 
 __all__ = ["Journal", "Record", "moment_of"]
 
-_TEXTS = (
-    *("time", "event", "agent", "session", "project", "cwd", "mode", "tool", "call", "verdict", "rule", "reason"),
-    *("subagent", "detail", "text", "ending", "path", "key"),
-)
-_TYPES: dict[str, tuple[type, ...]] = {
-    **dict.fromkeys(_TEXTS, (str,)),
-    **dict.fromkeys(("ms", "background", "masking"), (int, float)),
-    "intents": (list,),
-    **dict.fromkeys(("replaces", "echoes"), ()),  # a record's own, which no line may set
-}
-_PREFIX = b'{"v":%d,"time":"' % VERSION
-
-
-@lru_cache(1000)  # a journal has few kinds of line
-def _is_well_typed(names: tuple[str, ...], types: tuple[type, ...]) -> bool:
-    return all(kind in _TYPES.get(name, (kind,)) for name, kind in zip(names, types, strict=True))
+_END_OF_TIME = "~"  # sorts after every timestamp
 
 
 class Journal:
@@ -43,21 +42,21 @@ class Journal:
         self._echoes = Echoes()
 
     def files(self, since: str = "") -> list[str]:
-        paths = (f"{self.folder}/{name}" for name in day_files(self.folder) if name[:10] >= since[:10])
+        paths = [file_of(self.folder, day) for day in days_in(self.folder) if day >= day_of(since)]
         return [path for path in paths if os.path.isfile(path)]
 
     def size(self, since: str = "") -> int:
         return sum(map(os.path.getsize, self.files(since)))
 
     def read(
-        self, since: str = "", progress: Callable[[int], None] | None = None, only: bytes = b""
+        self, since: str = "", progress: Callable[[int], None] | None = None, only_verdicts: bool = False
     ) -> Iterator[Record]:
         """The events from that time on which this reader has not yielded before, each once: see `Record.replaces`.
 
-        With `only`, lines without those bytes are skipped unparsed, unless they look damaged.
+        With `only_verdicts`, lines that have none are skipped unparsed, unless they look damaged.
         """
         for path in self.files(since):
-            yield from self._read_file(path, since, progress, only)
+            yield from self._read_file(path, since, progress, only_verdicts)
 
     def skip_days_before(self, since: str) -> None:
         """So that `news` takes none of them for new, should the clock be set back."""
@@ -67,19 +66,16 @@ class Journal:
     def news(self) -> list[Record]:
         """What has been appended since the last read, whatever time it bears."""
         paths = self.files(timestamp(time.time() - DAY))
-        return [record for path in paths for record in self._read_file(path, "", None, b"")]
+        return [record for path in paths for record in self._read_file(path)]
 
     def _read_file(
-        self, path: str, since: str, progress: Callable[[int], None] | None, only: bytes
+        self, path: str, since: str = "", progress: Callable[[int], None] | None = None, only_verdicts: bool = False
     ) -> Iterator[Record]:
-        earliest = _PREFIX + since.encode()
         for lines in self._new_lines(path):
-            for line in lines:
-                is_wanted = only in line or b'"event":"' not in line or not line.endswith(b"}\n")
-                if (is_wanted and line >= earliest) or not line.startswith(_PREFIX):
-                    record = self._parse(line, path)
-                    if record and record.time >= since and (not record.key or self._echoes.is_news(record)):
-                        yield record
+            for line in _worth_parsing(lines, since, only_verdicts):
+                record = self._parse(line, path)
+                if record and record.time >= since and (not record.key or self._echoes.is_news(record)):
+                    yield record
             if progress:
                 progress(sum(map(len, lines)))
 
@@ -97,9 +93,8 @@ class Journal:
     def _parse(self, line: bytes, path: str) -> Record | None:
         try:
             fields = loads(line)
-            version = fields["v"]
-            if version > VERSION:
-                raise Refusal(f"{path} was written by a newer hookwright (format {version})", "upgrade hookwright")
+            if fields["v"] != VERSION:
+                fields = _in_this_version(fields, path)
             if fields["time"] and _is_well_typed(tuple(fields), tuple(map(type, fields.values()))):
                 return Record(fields)
         except (ValueError, TypeError, KeyError):
@@ -110,22 +105,58 @@ class Journal:
 
     def span_of(self, session: str) -> tuple[str, str]:
         """The days between which a session whose id starts like that appears."""
-        needle = b'"session":' + dumps(session)[:-1]
-        days = [os.path.basename(path)[:10] for path in self.files() if needle in Path(path).read_bytes()]
+        needle = text_needle("session", session)
+        days = [day_of(os.path.basename(path)) for path in self.files() if needle in Path(path).read_bytes()]
         if not days:
-            return "~", ""
+            return _END_OF_TIME, ""
         # After the clock was set back, a day's file may hold records of the day before.
-        return timestamp(max(0, moment_of(f"{days[0]}T00:00Z") - DAY))[:10], days[-1]
+        day_before = max(0, moment_of(f"{days[0]}T00:00Z") - DAY)
+        return day_of(timestamp(day_before)), days[-1]
 
     def last_seen(self, agents: list[str], days: int = 31) -> dict[str, str]:
         """When each agent last appears, searching the latest days backwards without parsing them."""
-        import mmap
-
         seen: dict[str, str] = {}
         for path in reversed(self.files()[-days:]):
             if len(seen) < len(agents) and os.path.getsize(path):
-                with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
-                    for agent in set(agents) - seen.keys():
-                        if (found := data.rfind(f'Z","agent":"{agent}"'.encode())) >= 23:
-                            seen[agent] = data[found - 23 : found + 1].decode(errors="replace")
+                seen |= _last_seen_in(path, set(agents) - seen.keys())
         return seen
+
+
+def _worth_parsing(lines: list[bytes], since: str, only_verdicts: bool) -> list[bytes]:
+    """Leaves out what its bytes show to be unwanted. A line that is damaged, or of another version, shows nothing."""
+    usual_start = line_start()
+    if since:
+        earliest = line_start(since)
+        lines = [line for line in lines if line >= earliest or not line.startswith(usual_start)]
+    if only_verdicts:
+        verdict = field_needle("verdict")
+        event = text_needle("event")
+        lines = [
+            line
+            for line in lines
+            if verdict in line or not (line.startswith(usual_start) and event in line and line.endswith(b"}\n"))
+        ]
+    return lines
+
+
+def _in_this_version(fields: Object, path: str) -> Object:
+    if fields["v"] > VERSION:
+        raise Refusal(f"{path} was written by a newer hookwright (format {fields['v']})", "upgrade hookwright")
+    return migrated(fields)
+
+
+@lru_cache(1000)  # a journal has few kinds of line
+def _is_well_typed(names: tuple[str, ...], kinds: tuple[type, ...]) -> bool:
+    return all(map(may_hold, names, kinds))
+
+
+def _last_seen_in(path: str, agents: set[str]) -> dict[str, str]:
+    import mmap
+
+    seen: dict[str, str] = {}
+    with open(path, "rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        for agent in agents:
+            end = data.rfind(agent_needle(agent)) + 1
+            if end >= TIME_LENGTH:
+                seen[agent] = data[end - TIME_LENGTH : end].decode(errors="replace")
+    return seen

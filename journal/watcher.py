@@ -5,8 +5,9 @@ from __future__ import annotations
 import os
 import queue
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from watchdog.events import (
     DirCreatedEvent,
@@ -27,10 +28,11 @@ from ..common.machine import Machine
 from ..common.redact import redact
 from . import writer
 from .ignoring import Ignores
-from .views.timeline import FILE_CHANGE
+from .record import FILE_CHANGE, Record
 
 BATCH = 0.1  # seconds; saving a file raises several events, and git is asked once for all of them
 
+# What two changes in a row come to, where that is not simply the second. A file that came and went is no change.
 _NET_CHANGE = {("created", "deleted"): "", ("created", "modified"): "created", ("deleted", "created"): "modified"}
 _WRITES: list[type[FileSystemEvent]] = [
     FileCreatedEvent,
@@ -41,6 +43,12 @@ _WRITES: list[type[FileSystemEvent]] = [
     DirDeletedEvent,
     DirMovedEvent,
 ]
+
+
+class _Change(NamedTuple):
+    path: str  # a folder's ends in a slash
+    kind: str  # as watchdog names it
+    moment: float  # when the path was first touched
 
 
 @contextmanager
@@ -84,36 +92,48 @@ def record_changes(
                 time.sleep(BATCH)
             finally:  # what was seen before Ctrl-C is still recorded
                 batch += [events.get() for _ in range(events.qsize())]
-                for path, moment, kind in _worth_recording(_changes(batch), ignores, state):
-                    record = {"event": FILE_CHANGE, "project": workspace, "path": path, "detail": kind}
-                    writer.append(state, record, moment)
-                    report(kind, path)
+                for change in _worth_recording(_net_changes(batch), ignores, state):
+                    record = _describe(change, workspace)
+                    writer.append(state, record.fields, change.moment)
+                    report(record.detail, record.path)
 
 
-def _worth_recording(
-    changes: dict[str, tuple[float, str]], ignores: Ignores, state: str
-) -> Iterator[tuple[str, float, str]]:
-    paths = [path for path in changes if "/.git/" not in f"{path}/" and not is_within(path, state)]
-    ignored = ignores.among(paths)
-    for path in paths:
-        if path not in ignored:
-            yield redact(path.removesuffix("/")), *changes[path]
+def _describe(change: _Change, workspace: str) -> Record:
+    record = Record()
+    record.event = FILE_CHANGE
+    record.project = workspace
+    record.path = redact(change.path.removesuffix("/"))
+    record.detail = change.kind
+    return record
 
 
-def _changes(batch: list[tuple[float, FileSystemEvent]]) -> dict[str, tuple[float, str]]:
-    """What became of each file, and when it was first touched. A folder's path ends in a slash."""
-    changes: dict[str, tuple[float, str]] = {}
+def _worth_recording(changes: list[_Change], ignores: Ignores, state: str) -> list[_Change]:
+    changes = [change for change in changes if "/.git/" not in f"{change.path}/" and not is_within(change.path, state)]
+    ignored = ignores.among([change.path for change in changes])
+    return [change for change in changes if change.path not in ignored]
+
+
+def _net_changes(batch: list[tuple[float, FileSystemEvent]]) -> list[_Change]:
+    """What became of each file."""
+    changes: dict[str, _Change] = {}
     for moment, event in batch:
+        for path, kind in _steps(event, changes):
+            change = _Change(path, kind, moment)
+            if earlier := changes.pop(path, None):
+                change = _Change(path, _NET_CHANGE.get((earlier.kind, kind), kind), earlier.moment)
+            if change.path and change.kind:
+                changes[path] = change
+    return list(changes.values())
+
+
+def _steps(event: FileSystemEvent, changes: dict[str, _Change]) -> list[tuple[str, str]]:
+    """The paths that an event touches, and how."""
+    source = os.fsdecode(event.src_path)
+    if event.is_directory:
         # Of a folder that is moved out of sight, this is all that we hear.
-        if event.is_directory and event.event_type != "deleted":
-            continue
-        source = os.fsdecode(event.src_path) + ("/" if event.is_directory else "")
-        steps = [(source, event.event_type)]
-        if event.event_type == "moved":  # editors save by renaming a temporary file over the old one
-            saved = changes.get(source, (0, ""))[1] == "created"
-            steps = [(source, "deleted"), (os.fsdecode(event.dest_path), "modified" if saved else "created")]
-        for path, kind in steps:
-            first, was = changes.pop(path, (moment, ""))
-            if path and (net := _NET_CHANGE.get((was, kind), kind)):
-                changes[path] = first, net
-    return changes
+        return [(f"{source}/", "deleted")] if event.event_type == "deleted" else []
+    if event.event_type != "moved":
+        return [(source, event.event_type)]
+    # Editors save by renaming a temporary file over the old one.
+    is_saved = source in changes and changes[source].kind == "created"
+    return [(source, "deleted"), (os.fsdecode(event.dest_path), "modified" if is_saved else "created")]

@@ -65,14 +65,14 @@ def is_project(project: str, wanted: str) -> bool:
 
 def read(journal: Journal, since: str = "", only: bytes = b"") -> Iterator[Record]:
     if not sys.stderr.isatty() or (size := journal.size(since)) < SLOW:
-        yield from journal.read(since, only=only)
+        yield from journal.read(since, only_verdicts=bool(only))
     else:
         from rich.console import Console
         from rich.progress import Progress
 
         with Progress(console=Console(stderr=True), transient=True) as progress:
             task = progress.add_task("Reading the journal", total=size)
-            yield from journal.read(since, lambda done: progress.advance(task, done), only)
+            yield from journal.read(since, lambda done: progress.advance(task, done), bool(only))
     if journal.bad_lines:
         print(f"Skipped {count(journal.bad_lines, 'unreadable line')} in the journal.", file=sys.stderr)
 

@@ -10,6 +10,10 @@ import re
 
 from .phrases import ADDRESSED, BLOCKED, EXPLANATORY, OPTIONAL, SIGN_OFF
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from ..record import Ending
+
 MAX_TEXT = 200_000
 
 _MARKS = "?？؟\u037e՞፧"
@@ -23,13 +27,14 @@ _NOT_SPEECH = (
 _SENTENCE = rf"(?:[^.!。！{_MARKS}\n]|[.!?](?![\s*_)\]!?]|\Z)|(?!))++[.!。！{_MARKS}]*+"
 
 
-def ending_of(message: str) -> str:
+def ending_of(message: str) -> Ending:
     if len(message) > MAX_TEXT:
         message = message[: MAX_TEXT // 2] + "\n" + message[-MAX_TEXT // 2 :]
     speech = re.sub(_NOT_SPEECH, " _ ", message.lower()).replace("’", "'")
     lines = [(line, re.findall(_SENTENCE, line)) for line in speech.split("\n") if line.strip()]
-    if any(_asks(line, sentences, index == len(lines) - 1) for index, (line, sentences) in enumerate(lines)):
-        return "question"
+    for number, (line, sentences) in enumerate(lines, 1):
+        if _asks(line, sentences, is_last_line=number == len(lines)):
+            return "question"
     # What the turn waits for stands at its start or at its end.
     sentences = [sentence.strip() for _, sentences in lines for sentence in sentences]
     blocked = any(_says(BLOCKED, text) and not _says(OPTIONAL, text) for text in {*sentences[:30], *sentences[-70:]})
@@ -37,7 +42,7 @@ def ending_of(message: str) -> str:
 
 
 def _asks(line: str, sentences: list[str], is_last_line: bool) -> bool:
-    sentences = [sentence.strip() for sentence in sentences if any(c.isalnum() for c in sentence)]
+    sentences = [sentence.strip() for sentence in sentences if any(map(str.isalnum, sentence))]
     is_heading = line.lstrip().startswith(("#", "**", "q:")) and not is_last_line
     for index, sentence in enumerate(sentences):
         if not _is_question(sentence) or _says(SIGN_OFF, sentence):
@@ -61,4 +66,5 @@ def _is_question(sentence: str) -> bool:
     body = sentence.rstrip("!" + _MARKS)
     marked = any(mark in sentence[len(body) :] for mark in _MARKS) and body.strip(" _*") != ""
     # Japanese often asks with か and a full stop; Greek's mark looks like a semicolon, and is typed as one.
-    return marked or sentence.endswith(("か。", "까요.")) or (sentence.endswith(";") and "α" <= sentence[-2:-1] <= "ώ")
+    is_greek = sentence.endswith(";") and "α" <= sentence[-2:-1] <= "ώ"
+    return marked or sentence.endswith(("か。", "까요.")) or is_greek
