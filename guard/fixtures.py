@@ -19,7 +19,8 @@ from ..common.values import Object, as_object, as_text
 from ..journal.reader import Record
 from .intents.calls import BadInput, ParsedCall
 from .policy.judge import NO_ANSWER, Verdict, judge, no_answer
-from .policy.load import Policy, load_policy
+from .policy.load import load_policy
+from .policy.rules import Policy
 from .workspace import Workspace
 
 VERSION = 1

@@ -22,12 +22,15 @@ from .workspace import Workspace
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable
+
     from ..agents.protocol import ReceivedEvent
     from .intents.calls import ParsedCall
     from .intents.model import Intent
     from .policy.judge import Verdict
 
 DEADLINE = 2.5  # seconds
+DETACHED_DEADLINE = 120  # seconds
 MAX_PAYLOAD = 32 * MEGABYTE
 
 
@@ -114,10 +117,10 @@ def _judge(action: ParsedCall) -> Verdict:
     from .policy.load import has_own_policy, load_policy
 
     state, project = action.workspace.state, action.workspace.project
-    verdict = judge(action, load_policy(state, None, cache=True, hurried=True))
+    verdict = judge(action, load_policy(state, None, cache=True, run_detached=_run_detached))
     if verdict.verdict == "deny" or not has_own_policy(state, project):
         return verdict
-    return judge(action, load_policy(state, project, cache=True, hurried=True))
+    return judge(action, load_policy(state, project, cache=True, run_detached=_run_detached))
 
 
 def _reply(reply: Object) -> None:
@@ -130,3 +133,30 @@ def _prune(workspace: Workspace, moment: float) -> None:
 
     if days := load_policy(workspace.state, None, cache=True).keep_days:
         writer.prune(workspace.state, days, moment)
+
+
+def _run_detached(work: Callable[[], None]) -> None:
+    """Waits for a child that does the work, and that carries on if the deadline ends this process."""
+    try:
+        if child := os.fork():
+            os.waitpid(child, 0)
+            return
+    except OSError:
+        return
+    try:
+        _detach()
+        work()
+    finally:
+        os._exit(0)
+
+
+def _detach() -> None:
+    """An agent waits until its hook's pipes are closed, and may end the hook's whole group."""
+    import signal
+
+    os.setsid()
+    nothing = os.open(os.devnull, os.O_RDWR)
+    for stream in range(3):
+        os.dup2(nothing, stream)
+    os.closerange(3, 1024)
+    signal.alarm(DETACHED_DEADLINE)

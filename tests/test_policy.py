@@ -204,7 +204,7 @@ def verdict(home, default_policy):
 def test_every_default_rule_stops_what_it_is_for(verdict, default_policy):
     expected = {command: rule for rule, commands in STOPPED.items() for command in commands}
     assert {command: verdict(command).rule for command in expected} == expected
-    assert set(STOPPED) == {rule["id"] for rule in default_policy.rules}
+    assert set(STOPPED) == {rule.id for rule in default_policy.rules}
 
 
 def test_everyday_work_passes(verdict):

@@ -45,7 +45,8 @@ def test_the_cache_does_not_outlive_the_code_that_made_it(home):
     for folder in ("guard", "agents", "shell", "common", "templates"):
         shutil.copytree(ROOT / folder, home / "site/hookwright" / folder, ignore=shutil.ignore_patterns("__pycache__"))
     code = f"from hookwright.guard.policy.load import *; print(load_policy('{home.state}', None, cache=True).keep_days)"
-    argv, env = [sys.executable, "-SBc", code], {"PYTHONPATH": os.pathsep.join([str(home / "site"), *sys.path])}
+    argv = [sys.executable, "-SBc", code]
+    env = {"PYTHONPATH": os.pathsep.join([str(home / "site"), *sys.path])}
     assert home.call(argv, env=env).stdout == "None\n"
     parser = home / "site/hookwright/guard/policy/parse.py"
     parser.write_text(parser.read_text().replace('data.get("keep_days")\n', "7\n"))

@@ -37,8 +37,9 @@ class Disk:
         if pattern.startswith("/"):
             yield from self._along(pattern)
         elif not pattern.startswith("$"):  # it holds anywhere, but we cannot search everywhere
+            relative = pattern.lstrip("*/") if "/" in pattern else pattern
             for folder in dict.fromkeys((self.workspace.home, self.workspace.project, self.workspace.start)):
-                yield from self._along(f"{folder}/{pattern.lstrip('*/') if '/' in pattern else pattern}")
+                yield from self._along(f"{folder}/{relative}")
 
     def _along(self, pattern: str) -> Iterator[str]:
         if pattern.startswith(_NOT_FILES):
@@ -46,8 +47,10 @@ class Disk:
         path = ""
         for name in pattern.strip("/").split("/"):
             if "*" in name:
-                entries = self._listing(path or "/")
-                yield from (entry.path for entry in entries if matches(name.casefold(), entry.name.casefold()))
+                folded = name.casefold()
+                for entry in self._listing(path or "/"):
+                    if matches(folded, entry.name.casefold()):
+                        yield entry.path
                 return
             path = f"{path}/{name}"
             yield path
@@ -55,9 +58,8 @@ class Disk:
 
     def _inside(self, folder: str) -> Iterator[str]:
         # A project's own links, such as those of node_modules or .git/hooks, lead to code that is there to be edited.
-        in_project = is_within(folder, self.workspace.project) and not is_within(
-            self.workspace.home, self.workspace.project
-        )
+        project = self.workspace.project
+        in_project = is_within(folder, project) and not is_within(self.workspace.home, project)
         for entry in self._listing(folder):
             is_folder = os.path.isdir(entry.path)
             if not (in_project and is_folder):
@@ -94,18 +96,20 @@ class Aliases:
     def __init__(self, patterns: Iterable[str], disk: Disk) -> None:
         self.paths = list(dict.fromkeys(path for pattern in patterns for path in disk.named_by(pattern)))
         self.links: list[tuple[str, str]] = []  # where it leads, and the link
-        for link in filter(disk.is_link, self.paths):
-            targets = dict.fromkeys(disk.targets(link))
-            self.links += [(target, link) for target in targets if not target.startswith(_NOT_FILES)]
+        for path in self.paths:
+            if disk.is_link(path):
+                targets = dict.fromkeys(disk.targets(path))
+                self.links += [(target, path) for target in targets if not target.startswith(_NOT_FILES)]
 
     def of(self, real: str, sweeping: bool, glob: bool) -> Iterator[str]:
         """With `sweeping`, also those of what lies below it."""
         folded = real.casefold()
         for target, link in self.links:
-            aim = target.casefold()
-            if is_within(folded, aim):
-                yield "/".join([link, *real.split("/")[target.count("/") + 1 :]])
-            elif (sweeping and is_within(aim, folded)) or (glob and _glob_finds(folded, aim)):
+            folded_target = target.casefold()
+            if is_within(folded, folded_target):
+                below_target = real.split("/")[target.count("/") + 1 :]
+                yield "/".join([link, *below_target])
+            elif (sweeping and is_within(folded_target, folded)) or (glob and _glob_finds(folded, folded_target)):
                 yield link
 
     def hard_links(self, real: str) -> list[str]:

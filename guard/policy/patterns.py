@@ -21,7 +21,8 @@ def matches(pattern: str, text: str) -> bool:
     first, *middle, last = pattern.split("*")
     if not (text.startswith(first) and text.endswith(last) and len(text) >= len(first) + len(last)):
         return False
-    position, end = len(first), len(text) - len(last)
+    position = len(first)
+    end = len(text) - len(last)
     for part in middle:
         position = text.find(part, position, end)
         if position < 0:
@@ -53,10 +54,12 @@ class Arguments:
         self.flags: list[str] = []
         self.operands: list[tuple[str, bool]] = []  # and whether it follows a flag, whose value it may be
         after_flag = False
+        flags_ended = False
         for arg in command.args:
-            if arg.startswith("-") and len(arg) > 1 and "--" not in self.flags[-1:]:
+            if arg.startswith("-") and len(arg) > 1 and not flags_ended:
                 self.flags.append(arg)
-                after_flag = "=" not in arg and arg != "--"
+                flags_ended = arg == "--"
+                after_flag = "=" not in arg and not flags_ended
             else:
                 self.operands.append((arg, after_flag))
                 after_flag = False
@@ -67,46 +70,64 @@ class Arguments:
 
     def fit(self, pattern: Sequence[str]) -> bool:
         """`pattern` is what follows the program: see "Command patterns" in docs/guard.md."""
-        words: list[str] = []
+        operands: list[str] = []
         for word in pattern:
-            if not word.startswith(("-", "!")):
-                words.append(word)
-            elif self._has_flag(word.removeprefix("!")) == word.startswith("!"):
-                return False
-        # The places in the pattern that the operands so far can have led to.
-        places = {0}
-        for operand, skippable in self.operands:
-            if len(words) in places or not places:
+            if word.startswith("!"):
+                if self._has_flag(word[1:]):
+                    return False
+            elif word.startswith("-"):
+                if not self._has_flag(word):
+                    return False
+            else:
+                operands.append(word)
+        return self._begin_with(operands)
+
+    def _begin_with(self, words: list[str]) -> bool:
+        reached = {0}  # the positions among the words that the operands so far can have led to
+        for operand, may_be_value in self.operands:
+            if len(words) in reached or not reached:
                 break
-            places |= {place + 1 for place in places if words[place] == "..."}
-            stay = {place for place in places if skippable or words[place] == "..."}
-            places = stay | {place + 1 for place in places if words[place] != "..." and self._is(words[place], operand)}
-        return len(words) in places
+            reached |= {at + 1 for at in reached if words[at] == "..."}
+            stayed = {at for at in reached if may_be_value or words[at] == "..."}
+            advanced = {at + 1 for at in reached if words[at] != "..." and self._fits(words[at], operand)}
+            reached = stayed | advanced
+        return len(words) in reached
 
-    def _is(self, word: str, operand: str) -> bool:
-        choices = word.split("|")
-        return any(self._is_pathspec(operand) if c == "<pathspec>" else matches(c, operand) for c in choices)
-
-    def _is_pathspec(self, operand: str) -> bool:
-        """Whether git would take a word for files. It prefers a branch of the same name."""
-        is_file_name = "/" not in operand and operand.partition(".")[2].isalpha()
-        if not ("*" in operand or is_file_name or os.path.lexists(os.path.join(self.cwd, operand))):
-            return False
-        git = f"{main_checkout(project_root(self.cwd, ''))}/.git"
-        if os.path.isfile(f"{git}/refs/heads/{operand}"):
-            return False
-        try:
-            with open(f"{git}/packed-refs", "rb") as refs:
-                return os.fsencode(f" refs/heads/{operand}\n") not in refs.read()
-        except OSError:
-            return True
+    def _fits(self, word: str, operand: str) -> bool:
+        for choice in word.split("|"):
+            fits = _is_pathspec(operand, self.cwd) if choice == "<pathspec>" else matches(choice, operand)
+            if fits:
+                return True
+        return False
 
     def _has_flag(self, word: str) -> bool:
-        for choice in word.split("|"):
-            short = len(choice) == 2 and choice != "--"
-            for flag in self.flags:
-                if matches(choice, flag) or matches(choice, flag.partition("=")[0]):
-                    return True
-                if short and flag[1] != "-" and len(flag) <= 6 and flag[1:].isalpha() and choice[1] in flag:
-                    return True
+        return any(_is_flag(choice, flag) for choice in word.split("|") for flag in self.flags)
+
+
+def _is_flag(pattern: str, flag: str) -> bool:
+    """Also with a value (`--force=yes`), or as one of several letters (`-fu`)."""
+    if matches(pattern, flag) or matches(pattern, flag.partition("=")[0]):
+        return True
+    is_letter = len(pattern) == 2 and pattern != "--"
+    return is_letter and len(flag) <= 6 and flag[1:].isalpha() and pattern[1] in flag
+
+
+def _is_pathspec(operand: str, cwd: str) -> bool:
+    """Whether git would take a word for files. It prefers a branch of the same name."""
+    is_file_name = "/" not in operand and operand.partition(".")[2].isalpha()
+    path = os.path.join(cwd, operand)
+    exists = os.path.isabs(path) and os.path.lexists(path)
+    return ("*" in operand or is_file_name or exists) and not _is_branch(operand, cwd)
+
+
+def _is_branch(name: str, cwd: str) -> bool:
+    if not os.path.isabs(cwd):  # it is known only when the command runs
+        return False
+    git = f"{main_checkout(project_root(cwd, ''))}/.git"
+    if os.path.isfile(f"{git}/refs/heads/{name}"):
+        return True
+    try:
+        with open(f"{git}/packed-refs", "rb") as refs:
+            return os.fsencode(f" refs/heads/{name}\n") in refs.read()
+    except OSError:
         return False
