@@ -1,1 +1,1 @@
-"""The built-in hook: payload in, verdict out."""
+"""The built-in hook: `handle` turns a request into a response, and `hook` is the process around it."""

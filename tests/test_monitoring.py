@@ -9,6 +9,7 @@ import time
 import pytest
 from hookwright import agents
 from hookwright.guard.approvals import client
+from hookwright.guard.workspace import Workspace
 from hookwright.journal import writer
 from hookwright.journal.views.endings import ending_of
 from support import ROOT, eventually
@@ -260,6 +261,6 @@ def test_when_live_dies_the_agents_own_dialog_decides(home, queue):
 
 def test_an_unanswered_request_expires(home, queue, monkeypatch):
     monkeypatch.setattr(client, "WAIT", 0.3)
-    claude = agents.get("claude")
-    assert client.ask_person(str(home.state), claude, claude.read("PermissionRequest", BASH), "p") is None
+    event = agents.get("claude").protocol.read_event("PermissionRequest", BASH)
+    assert client.ask_person(Workspace(home.env, str(home.cwd)), "claude", event, "entry") is None
     assert "asks to use Bash" in queue.raw

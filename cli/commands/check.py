@@ -12,12 +12,15 @@ from argparse import ArgumentParser, Namespace
 
 from ...common.folders import shorten
 from ...common.redact import redact
+from ...common.values import Object
 from ...guard.intents.calls import ParsedCall
-from ...guard.policy.judge import judge
+from ...guard.policy.judge import Verdict, judge
 from ...guard.policy.load import load_policy
-from ...guard.recording import listed
+from ...guard.recording import intents_of_command
 from ...guard.workspace import Workspace
 from ..ui import output
+
+NO_RULE = "No rule applies, so the agent's own permissions decide."
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -30,19 +33,31 @@ def run(args: Namespace) -> int:
     policy = load_policy(workspace.state, workspace.project, cache=os.path.isdir(workspace.state))
     if policy.broken:
         raise policy.broken
-    action = ParsedCall("Bash", "Bash", {"command": args.command}, workspace)
-    verdict = judge(action, policy)
-    reason = verdict.reason or "No rule applies, so the agent's own permissions decide."
-    intents = listed(action.intents, args.command)
+    call = ParsedCall("Bash", "Bash", {"command": args.command}, workspace)
+    verdict = judge(call, policy)
+    intents = intents_of_command(call.intents, args.command)
     if args.json:
-        fields = {"verdict": verdict.verdict, "rule": verdict.rule or None, "reason": reason}
-        output.json(fields | {"subject": redact(verdict.subject), "intents": intents})
-        return 0
-    output.say(
-        (verdict.verdict, f"bold {output.VERDICT_STYLES[verdict.verdict]}"),
-        verdict.rule and f" by the rule {verdict.rule}",
-    )
-    output.say(reason)
-    rows = [("  matched", shorten(redact(verdict.subject), workspace.home))] if verdict.subject else []
-    output.table((), rows + [(f"  {found['access']}", shorten(found["path"], workspace.home)) for found in intents])
+        output.json(_as_json(verdict, intents))
+    else:
+        _show(verdict, intents, workspace.home)
     return 0
+
+
+def _as_json(verdict: Verdict, intents: list[Object]) -> Object:
+    return {
+        "verdict": verdict.verdict,
+        "rule": verdict.rule or None,
+        "reason": verdict.reason or NO_RULE,
+        "subject": redact(verdict.subject),
+        "intents": intents,
+    }
+
+
+def _show(verdict: Verdict, intents: list[Object], home: str) -> None:
+    by_rule = f" by the rule {verdict.rule}" if verdict.rule else ""
+    output.say((verdict.verdict, f"bold {output.VERDICT_STYLES[verdict.verdict]}"), by_rule)
+    output.say(verdict.reason or NO_RULE)
+    rows = [(f"  {intent['access']}", shorten(intent["path"], home)) for intent in intents]
+    if verdict.subject:
+        rows.insert(0, ("  matched", shorten(redact(verdict.subject), home)))
+    output.table((), rows)

@@ -16,7 +16,7 @@ from ...common.quickjson import loads
 from ...common.state import approvals_folder
 from ...common.values import as_object, as_text
 from ...journal.reader import Record
-from .client import ANSWERS, SOCKET, WAIT
+from .client import ALLOW, DENY, SOCKET, WAIT
 
 # After any of these, the agent's own dialog has been answered or the question is moot.
 _SETTLING = (
@@ -92,7 +92,8 @@ class ApprovalQueue:
 
     def answer(self, card: PendingRequest, allow: bool | None) -> None:
         """None leaves it to the agent's own dialog."""
-        card.reply = next((word for word, meaning in ANSWERS.items() if meaning == allow), b"")
+        if allow is not None:
+            card.reply = ALLOW if allow else DENY
         card.touched = time.monotonic()
         self._answered.append(card)
         self._drop(card)
