@@ -13,10 +13,8 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
 from ...common.text import count
-from ...common.values import as_object
 from ...guard import fixtures
 from ...journal.reader import Journal
-from ...journal.scrub import scrub_input
 from ..ui import output, views
 
 
@@ -29,26 +27,16 @@ def configure(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> int:
     replayer = fixtures.Replayer(os.environ)
-    cases = fixtures.choose(
-        views.read(Journal(replayer.here.state), args.since or "", b'"verdict"'), args.max, replayer
-    )
-    cases = _rescrubbed(cases, replayer)
-    paths = fixtures.save(cases, args.out) if cases else []
+    records = views.read(Journal(replayer.here.state), args.since or "", b'"verdict"')
+    chosen = fixtures.choose(records, args.max, replayer)
+    paths = fixtures.save(chosen, args.out) if chosen else []
     if args.json:
         output.json({"cases": [str(path) for path in paths]})
+    elif paths:
+        output.say(f"Wrote {count(len(paths), 'case')} to {args.out}.")
     else:
-        output.say(f"Wrote {count(len(paths), 'case')} to {args.out}." if paths else "No decisions are recorded yet.")
+        output.say("No decisions are recorded yet.")
     return 0
-
-
-def _rescrubbed(cases: list[fixtures.Fixture], replayer: fixtures.Replayer) -> list[fixtures.Fixture]:
-    """An earlier release may have recorded a secret that it did not know for one."""
-    kept: dict[str, fixtures.Fixture] = {}
-    for case in cases:
-        clean = case._replace(input=as_object(scrub_input(case.input, case.tool)))
-        if clean == case or replayer.verdict(clean).verdict == case.verdict:
-            kept.setdefault(clean.identity, clean)
-    return list(kept.values())
 
 
 def _positive(text: str) -> int:
