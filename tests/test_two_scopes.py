@@ -92,10 +92,12 @@ class Hooks:
     """Stands in for the hooks' end, so that the order of their arrival is the test's to choose."""
 
     def __init__(self, queue):
-        self.queue, self.lines = queue, []
+        self.queue = queue
+        self.lines = []
 
     def ask(self, entry, **fields):
-        self.lines.append(line := socket.socket(socket.AF_UNIX))
+        line = socket.socket(socket.AF_UNIX)
+        self.lines.append(line)
         line.connect("socket")
         request = {"agent": "claude", "session": "s", "tool": "Bash", "input": {"command": "make"}, "entry": entry}
         line.sendall(json.dumps(request | fields).encode() + b"\n")
@@ -125,10 +127,10 @@ def hooks(home, monkeypatch):
 def test_one_card_and_one_answer_serve_both_hooks_even_a_late_one(hooks, allow, reply):
     hooks.ask("user")
     hooks.ask("project")
-    (card,) = hooks.queue.cards
-    hooks.queue.answer(card, allow)
+    (pending,) = hooks.queue.pending
+    hooks.queue.answer(pending, allow)
     hooks.ask("local")
-    assert hooks.heard() == [reply] * 3 and hooks.queue.cards == []
+    assert hooks.heard() == [reply] * 3 and hooks.queue.pending == []
 
 
 @pytest.mark.parametrize(
@@ -137,17 +139,17 @@ def test_one_card_and_one_answer_serve_both_hooks_even_a_late_one(hooks, allow, 
 def test_an_answer_reaches_no_other_request(hooks, other):
     hooks.ask("user")
     hooks.ask(**{"entry": "project"} | other)
-    hooks.queue.answer(hooks.queue.cards[0], True)
+    hooks.queue.answer(hooks.queue.pending[0], True)
     assert hooks.heard() == [b"allow\n", None]
 
 
 def test_the_same_request_again_needs_its_own_answer(hooks):
     hooks.ask("user")
-    hooks.queue.answer(hooks.queue.cards[0], True)
+    hooks.queue.answer(hooks.queue.pending[0], True)
     hooks.ask("user")
     hooks.ask("project")
-    (card,) = hooks.queue.cards
-    hooks.queue.answer(card, False)
+    (pending,) = hooks.queue.pending
+    hooks.queue.answer(pending, False)
     hooks.queue.notice(Record({"agent": "claude", "session": "s", "event": "PreToolUse"}))
     hooks.ask("local")
     assert hooks.heard() == [b"allow\n", b"deny\n", b"deny\n", None]
@@ -160,8 +162,8 @@ def test_equal_requests_share_no_answer_when_their_hooks_cannot_be_told_apart(
     monkeypatch.setattr(queue_module, "TOGETHER", together)
     for entry in ("user", "project", "project", "user"):
         hooks.ask(entry)
-    assert len(hooks.queue.cards) == cards
-    hooks.queue.answer(hooks.queue.cards[0], True)
+    assert len(hooks.queue.pending) == cards
+    hooks.queue.answer(hooks.queue.pending[0], True)
     assert hooks.heard() == [b"allow\n"] * answered + [None] * (4 - answered)
 
 
@@ -170,7 +172,7 @@ def test_a_card_stays_while_one_of_its_hooks_waits(hooks):
     for line, cards in zip(lines, (1, 0), strict=True):
         line.close()
         hooks.settle()
-        assert len(hooks.queue.cards) == cards
+        assert len(hooks.queue.pending) == cards
 
 
 def test_one_key_in_live_answers_the_hooks_of_both_scopes(home, scopes):

@@ -15,19 +15,19 @@ from pathlib import Path
 from ...common.text import count
 from ...guard import fixtures
 from ...journal.reader import Journal
-from ..ui import output, views
+from ..ui import options, output, views
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("--out", type=Path, required=True, metavar="DIR", help="the folder to write them to")
     parser.add_argument("--max", type=_positive, default=100, metavar="N", help="at most this many (default: 100)")
-    views.add_since(parser, "everything")
+    options.add_since(parser, "everything")
     output.add_json_option(parser)
 
 
 def run(args: Namespace) -> int:
     replayer = fixtures.Replayer(os.environ)
-    records = views.read(Journal(replayer.here.state), args.since or "", b'"verdict"')
+    records = views.read(Journal(replayer.here.state), args.since or "", only_verdicts=True)
     chosen = fixtures.choose(records, args.max, replayer)
     paths = fixtures.save(chosen, args.out) if chosen else []
     if args.json:

@@ -18,21 +18,23 @@ import termios
 import time
 import tty
 from argparse import ArgumentParser, Namespace
-from collections.abc import Generator, Iterable
+from collections.abc import Generator
 from contextlib import ExitStack, contextmanager, suppress
 
 from ...common.errors import Refusal
 from ...common.machine import Machine
 from ...common.state import make_state_folder
 from ...guard.approvals.queue import ApprovalQueue, open_queue
-from ...journal.reader import Journal, Record
+from ...journal.reader import Journal
+from ...journal.record import timestamp
 from ...journal.views.sessions import RECENT
 from ...journal.watcher import observing
-from ...journal.writer import timestamp
 from ..ui import output
 from ..ui.dashboard import Dashboard
 
 SETTLE = 0.5  # seconds for which a card that took another's place ignores keys: they were meant for that one
+
+_QUIT = (b"q", b"\x04", b"")  # also Ctrl-D, and a terminal that is gone
 
 
 def configure(parser: ArgumentParser) -> None:
@@ -45,64 +47,85 @@ def run(args: Namespace) -> int:
     machine = Machine.detect()
     journal = Journal(machine.state)
     make_state_folder(machine.state, journal.folder)
-    wake, waker = os.pipe()
+    woken, waker = os.pipe()
     os.set_blocking(waker, False)
 
-    def stir(*_: object) -> None:
+    def wake(*_: object) -> None:
         with suppress(BlockingIOError):
             os.write(waker, b".")
 
-    signal.signal(signal.SIGWINCH, stir)
+    signal.signal(signal.SIGWINCH, wake)
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     with suppress(KeyboardInterrupt), ExitStack() as stack:
         queue = stack.enter_context(open_queue(machine.state)) if args.approve else None
-        stack.enter_context(observing([journal.folder], stir))
+        stack.enter_context(observing([journal.folder], wake))
         stack.enter_context(_single_keys())
         stack.enter_context(output.console().screen())
-        _loop(Dashboard(output.console(), args.approve), journal, queue, wake)
+        _Live(journal, queue).run(woken)
     return 0
 
 
-def _loop(dashboard: Dashboard, journal: Journal, queue: ApprovalQueue | None, wake: int) -> None:
-    keyboard, deaf_until = sys.stdin.fileno(), 0.0
-    since = timestamp(time.time() - RECENT)
-    journal.skip_days_before(since)
-    _take_in(journal.read(since), dashboard, None)
-    while True:
-        _take_in(journal.news(), dashboard, queue)
-        cards, shown = queue.cards if queue else [], dashboard.card
-        dashboard.draw(cards)
-        if dashboard.card is not shown:
-            termios.tcflush(keyboard, termios.TCIFLUSH)  # what was typed before a card appeared is no answer to it
-            deaf_until = time.monotonic() + SETTLE if shown else deaf_until
-        ready = select.select([keyboard, wake, *(queue.sockets if queue else ())], [], [], 1)[0]
-        if wake in ready:
-            os.read(wake, 1 << 16)
-        key = os.read(keyboard, 1024) if keyboard in ready else None  # pasted text is longer than any key
-        if key in (b"", b"q", b"\x04"):
+class _Live:
+    """Brings the journal, the keyboard and the waiting hooks together on the dashboard."""
+
+    def __init__(self, journal: Journal, queue: ApprovalQueue | None) -> None:
+        self._journal = journal
+        self._queue = queue
+        self._dashboard = Dashboard(output.console(), approving=queue is not None)
+        self._keyboard = sys.stdin.fileno()
+        self._deaf_until = 0.0
+
+    def run(self, woken: int) -> None:
+        """`woken` becomes readable when the journal has grown, or the window has changed its size."""
+        self._read_past()
+        while True:
+            self._read_news()
+            self._draw()
+            sockets = self._queue.sockets if self._queue else []
+            ready, _, _ = select.select([self._keyboard, woken, *sockets], [], [], 1)
+            if woken in ready:
+                os.read(woken, 1 << 16)
+            if self._keyboard in ready:
+                key = os.read(self._keyboard, 1024)  # pasted text is longer than any key
+                if key in _QUIT:
+                    return
+                self._press(key)
+            if self._queue:
+                self._queue.attend(ready)
+
+    def _read_past(self) -> None:
+        since = timestamp(time.time() - RECENT)
+        self._journal.skip_days_before(since)
+        for record in self._journal.read(since):
+            self._dashboard.add(record)
+
+    def _read_news(self) -> None:
+        for record in self._journal.news():
+            self._dashboard.add(record)
+            if self._queue:
+                self._queue.notice(record)
+
+    def _draw(self) -> None:
+        former_card = self._dashboard.card
+        self._dashboard.draw(self._queue.pending if self._queue else [])
+        if self._dashboard.card is not former_card:
+            termios.tcflush(self._keyboard, termios.TCIFLUSH)  # what was typed before a card appeared is no answer
+            if former_card:
+                self._deaf_until = time.monotonic() + SETTLE
+
+    def _press(self, key: bytes) -> None:
+        card = self._dashboard.card
+        if not self._queue or not card or key not in (b"y", b"n", b"s"):
+            self._dashboard.press(key)
             return
-        if key:
-            _press(key, dashboard, queue, deaf=time.monotonic() < deaf_until)
-        if queue:
-            queue.attend(ready)
-
-
-def _take_in(records: Iterable[Record], dashboard: Dashboard, queue: ApprovalQueue | None) -> None:
-    for record in records:
-        dashboard.add(record)
-        if queue:
-            queue.notice(record)
-
-
-def _press(key: bytes, dashboard: Dashboard, queue: ApprovalQueue | None, deaf: bool) -> None:
-    if key in (b"y", b"n") and queue and dashboard.card and not deaf:
-        if not dashboard.hidden and (key == b"n" or dashboard.read_to_end):
-            queue.answer(dashboard.card, allow=key == b"y")
-    elif key == b"s" and queue and dashboard.card:
-        queue.answer(dashboard.card, allow=None)
-    else:
-        dashboard.press(key)
+        can_answer = not self._dashboard.hidden and time.monotonic() >= self._deaf_until
+        if key == b"s":
+            self._queue.answer(card.pending, allow=None)
+        elif key == b"n" and can_answer:
+            self._queue.answer(card.pending, allow=False)
+        elif key == b"y" and can_answer and card.read_to_end:
+            self._queue.answer(card.pending, allow=True)
 
 
 @contextmanager

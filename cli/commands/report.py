@@ -15,19 +15,20 @@ from argparse import ArgumentParser, Namespace
 from ...common.state import state_folder
 from ...journal.reader import Journal
 from ...journal.views.report import Tally, markdown
-from ..ui import output, views
+from ..ui import options, output, views
 
 
 def configure(parser: ArgumentParser) -> None:
-    views.add_since(parser, "everything")
+    options.add_since(parser, "everything")
     parser.add_argument("--out", metavar="FILE", help="write it there")
     parser.add_argument("--with-inputs", action="store_true", help="add examples of what each rule met")
     output.add_json_option(parser)
 
 
 def run(args: Namespace) -> int:
-    journal, tally = Journal(state_folder(os.environ)), Tally()
-    for record in views.read(journal, args.since or "", b'"verdict"'):
+    journal = Journal(state_folder(os.environ))
+    tally = Tally()
+    for record in views.read(journal, args.since or "", only_verdicts=True):
         tally.add(record)
     if args.json:
         text = json.dumps(tally.as_json(args.with_inputs) | {"bad_lines": journal.bad_lines}, indent=2)
@@ -43,7 +44,8 @@ def run(args: Namespace) -> int:
 
 
 def _write(path: str, text: str, private: bool) -> None:
-    with open(os.open(path, os.O_WRONLY | os.O_CREAT, 0o600 if private else 0o666), "w", encoding="utf-8") as file:
+    mode = 0o600 if private else 0o666
+    with open(os.open(path, os.O_WRONLY | os.O_CREAT, mode), "w", encoding="utf-8") as file:
         if stat.S_ISREG(os.fstat(file.fileno()).st_mode):  # not /dev/stdout or a pipe
             if private:  # first, so that a file which cannot be made private is left as it was
                 os.fchmod(file.fileno(), 0o600)

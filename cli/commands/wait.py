@@ -18,29 +18,32 @@ from functools import cache
 
 from ...common.state import state_folder
 from ...common.text import listing, suggest
-from ...journal.reader import Journal, Record
-from ...journal.views.sessions import RECENT, STATES, Session
+from ...journal.reader import Journal
+from ...journal.record import Record, timestamp
+from ...journal.views.sessions import RECENT, STATES, Session, State
 from ...journal.views.waiting import Waiter
-from ...journal.writer import timestamp
-from ..ui import output, views
+from ..ui import options, output, views
 
 POLL = 0.05  # seconds
 
 
 def configure(parser: ArgumentParser) -> None:
     parser.add_argument("states", nargs="*", type=_state, metavar="STATE", help=f"any of: {', '.join(STATES)}")
-    views.add_session_filters(parser)
-    parser.add_argument("--timeout", type=views.seconds, metavar="TIME", help="seconds, or a time such as 30m")
+    options.add_session_filters(parser)
+    parser.add_argument("--timeout", type=options.seconds, metavar="TIME", help="seconds, or a time such as 30m")
 
 
 def run(args: Namespace) -> int:
-    began, is_project = time.monotonic(), cache(views.is_project)
+    began = time.monotonic()
+    is_project = cache(options.is_project)
 
     def fits(session: Session) -> bool:
         return session.id.startswith(args.session) and is_project(session.project, args.project)
 
-    journal, waiter = Journal(state_folder(os.environ)), Waiter(args.states, fits, named=bool(args.session))
-    since, launched = timestamp(time.time() - RECENT), timestamp(time.time() - time.process_time())
+    journal = Journal(state_folder(os.environ))
+    waiter = Waiter(args.states, fits, named=bool(args.session))
+    since = timestamp(time.time() - RECENT)
+    launched = timestamp(time.time() - time.process_time())
     journal.skip_days_before(since)
     news: list[Record] = []
     waiter.begin(_before_launch(journal.read(since), launched, news), time.time())
@@ -68,12 +71,12 @@ def _before_launch(records: Iterable[Record], launched: str, later: list[Record]
 
 
 def _still_missing(waiter: Waiter, timeout: float) -> str:
-    if working := [f"{session.id[:13]} ({session.state})" for session in waiter.working]:
+    if working := [f"{session.id[: views.SHORT_ID]} ({session.state})" for session in waiter.working]:
         return f"the turn of {listing(working)} did not end within {timeout:g} seconds"
     return f"no turn ended within {timeout:g} seconds"
 
 
-def _state(text: str) -> str:
+def _state(text: str) -> State:
     if text not in STATES:
         raise ArgumentTypeError(f"unknown state {text!r}: {suggest(text, STATES)}")
     return text

@@ -1,4 +1,4 @@
-"""The person's end of approval cards: holds the waiting requests, and passes one answer to one of them."""
+"""The person's end of an approval: holds the waiting requests, and passes one answer to one of them."""
 
 from __future__ import annotations
 
@@ -14,8 +14,8 @@ from ...common.files import open_lock_file, take_lock
 from ...common.folders import make_private_folder
 from ...common.quickjson import loads
 from ...common.state import approvals_folder
-from ...common.values import as_object, as_text
-from ...journal.reader import Record
+from ...common.values import Object, as_object, as_text
+from ...journal.record import Record
 from .client import ALLOW, DENY, SOCKET, WAIT
 
 # After any of these, the agent's own dialog has been answered or the question is moot.
@@ -37,16 +37,20 @@ LATE = 5  # seconds for which an answer is kept for the request's other hook
 class PendingRequest:
     """One request, and the connection of each hook that reports it. An answer goes to those alone."""
 
-    def __init__(self, request: dict[str, object], entry: str, line: socket.socket) -> None:
+    def __init__(self, request: Object, entry: str, connection: socket.socket) -> None:
         self.request = request
-        self.lines = {entry: line}  # by the entry that runs the hook
+        self.connections = {entry: connection}  # by the entry that runs the hook
         self.entries = {entry}  # also those whose hook has ended
-        self.opened = self.touched = time.monotonic()
+        self.opened = time.monotonic()
+        self.touched = self.opened
         self.alone = not entry  # whether no other hook may join it
         self.reply = b""
 
     def field(self, name: str) -> str:
         return as_text(self.request.get(name))
+
+    def shares_session_with(self, record: Record) -> bool:
+        return self.field("agent") == record.agent and self.field("session") == record.session
 
     @property
     def seconds_left(self) -> float:
@@ -55,106 +59,109 @@ class PendingRequest:
 
 class ApprovalQueue:
     def __init__(self, listener: socket.socket) -> None:
-        self.listener = listener
-        self.cards: list[PendingRequest] = []  # oldest first
+        self.pending: list[PendingRequest] = []  # oldest first
+        self._listener = listener
         self._arriving: dict[socket.socket, bytearray] = {}
         self._answered: list[PendingRequest] = []
 
     @property
     def sockets(self) -> list[socket.socket]:
-        return [self.listener, *self._arriving, *(line for card in self.cards for line in card.lines.values())]
+        waiting = [connection for pending in self.pending for connection in pending.connections.values()]
+        return [self._listener, *self._arriving, *waiting]
 
     def attend(self, ready: Collection[object]) -> None:
-        self._answered = [card for card in self._answered if time.monotonic() - card.touched < LATE]
-        for card in list(self.cards):
-            for entry, line in list(card.lines.items()):
-                if line in ready:  # a hook says nothing more, so it has ended
-                    card.lines.pop(entry).close()
-            if not card.lines or card.seconds_left <= 0:
-                self._drop(card)
-        for line in list(self._arriving):
-            if line in ready:
-                self._receive(line)
-        if self.listener in ready:
-            self._arriving[self.listener.accept()[0]] = bytearray()
+        """`ready` holds those of `sockets` that can be read."""
+        self._answered = [answered for answered in self._answered if time.monotonic() - answered.touched < LATE]
+        for pending in list(self.pending):
+            for entry, connection in list(pending.connections.items()):
+                if connection in ready:  # a hook says nothing more, so it has ended
+                    pending.connections.pop(entry).close()
+            if not pending.connections or pending.seconds_left <= 0:
+                self._drop(pending)
+        for connection in list(self._arriving):
+            if connection in ready:
+                self._receive(connection)
+        if self._listener in ready:
+            connection, _ = self._listener.accept()
+            self._arriving[connection] = bytearray()
 
     def notice(self, record: Record) -> None:
         """Call it with all new records before `attend`: a hook records its event before it connects."""
-
-        def is_its(card: PendingRequest) -> bool:
-            return (card.field("agent"), card.field("session")) == (record.agent, record.session)
-
         if record.event in (*_SETTLING, "PreToolUse"):  # what comes after this is another request
-            self._answered = [card for card in self._answered if not is_its(card)]
+            self._answered = [answered for answered in self._answered if not answered.shares_session_with(record)]
         if record.event in _SETTLING:
-            for card in list(filter(is_its, self.cards)):
-                self._drop(card)
+            for pending in list(self.pending):
+                if pending.shares_session_with(record):
+                    self._drop(pending)
 
-    def answer(self, card: PendingRequest, allow: bool | None) -> None:
+    def answer(self, pending: PendingRequest, allow: bool | None) -> None:
         """None leaves it to the agent's own dialog."""
         if allow is not None:
-            card.reply = ALLOW if allow else DENY
-        card.touched = time.monotonic()
-        self._answered.append(card)
-        self._drop(card)
+            pending.reply = ALLOW if allow else DENY
+        pending.touched = time.monotonic()
+        self._answered.append(pending)
+        self._drop(pending)
 
-    def _drop(self, card: PendingRequest) -> None:
-        for line in card.lines.values():
-            _hang_up(line, card.reply)
-        self.cards.remove(card)
+    def _drop(self, pending: PendingRequest) -> None:
+        for connection in pending.connections.values():
+            _hang_up(connection, pending.reply)
+        self.pending.remove(pending)
 
-    def _receive(self, line: socket.socket) -> None:
-        received = self._arriving.pop(line)
+    def _receive(self, connection: socket.socket) -> None:
+        received = self._arriving.pop(connection)
         try:
-            received += (data := line.recv(1 << 20))
+            data = connection.recv(1 << 20)
+            received += data
             if data.endswith(b"\n"):
-                self._place(as_object(loads(bytes(received))), line)
+                self._place(as_object(loads(bytes(received))), connection)
             elif data:
-                self._arriving[line] = received
+                self._arriving[connection] = received
             else:
-                line.close()
+                connection.close()
         except (OSError, ValueError):
-            line.close()
+            connection.close()
 
-    def _place(self, request: dict[str, object], line: socket.socket) -> None:
+    def _place(self, request: Object, connection: socket.socket) -> None:
         """With the guard in two scopes, two hooks bring one request. One entry twice means two requests."""
         entry = as_text(request.pop("entry", ""))
-        card = PendingRequest(request, entry, line)
-        equal = [other for other in (*self._answered, *self.cards) if other.request == request]
-        recent = [other for other in equal if other in self.cards and card.opened - other.touched < TOGETHER]
-        if any(entry in other.entries for other in equal):
-            self._answered = [other for other in self._answered if other not in equal]
-            equal = [other for other in equal if other in self.cards]
+        new = PendingRequest(request, entry, connection)
+        answered = [other for other in self._answered if other.request == request]
+        waiting = [other for other in self.pending if other.request == request]
+        if any(entry in other.entries for other in answered + waiting):  # a repeat, which no earlier answer covers
+            self._answered = [other for other in self._answered if other not in answered]
+            answered = []
+        recent = [other for other in waiting if new.opened - other.touched < TOGETHER]
         if any(entry in other.entries or other.alone for other in recent):
-            card.alone = True
-            for other in equal:
+            new.alone = True
+            for other in answered + waiting:
                 self._split(other)
-        twin = next((other for other in equal if not other.alone and entry not in other.entries), None)
-        if twin is None or card.alone:
-            self.cards.append(card)
+        twins = [other for other in answered + waiting if not other.alone and entry not in other.entries]
+        if twins and not new.alone:
+            self._join(twins[0], entry, connection)
         else:
-            self._join(twin, entry, line)
+            self.pending.append(new)
 
-    def _join(self, card: PendingRequest, entry: str, line: socket.socket) -> None:
-        card.entries.add(entry)
-        card.touched = time.monotonic()
-        if card in self.cards:
-            card.lines[entry] = line
+    def _join(self, twin: PendingRequest, entry: str, connection: socket.socket) -> None:
+        twin.entries.add(entry)
+        twin.touched = time.monotonic()
+        if twin in self.pending:
+            twin.connections[entry] = connection
         else:
-            _hang_up(line, card.reply)
+            _hang_up(connection, twin.reply)
 
-    def _split(self, card: PendingRequest) -> None:
-        """Gives each hook a card of its own: nothing tells which of them belong together."""
-        card.alone = True
-        while card in self.cards and len(card.lines) > 1:
-            single = PendingRequest(card.request, *card.lines.popitem())
-            single.opened, single.alone = card.opened, True
-            self.cards.append(single)
+    def _split(self, shared: PendingRequest) -> None:
+        """Makes each hook wait for an answer of its own: nothing tells which of them belong together."""
+        shared.alone = True
+        while shared in self.pending and len(shared.connections) > 1:
+            single = PendingRequest(shared.request, *shared.connections.popitem())
+            single.opened = shared.opened
+            single.alone = True
+            self.pending.append(single)
 
 
-def _hang_up(line: socket.socket, reply: bytes) -> None:
-    with line, suppress(OSError):
-        line.sendall(reply)
+def _hang_up(connection: socket.socket, reply: bytes) -> None:
+    with connection, suppress(OSError):
+        connection.sendall(reply)
 
 
 @contextmanager

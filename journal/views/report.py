@@ -3,24 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
 from ...common.text import count, one_line
 from ...common.values import Object
-from ..record import Record
+from ..record import NO_ANSWER, VERDICTS, Record, day_of
 from ..scrub import rescrubbed
 from .timeline import RecordedCall
 
-VERDICTS = ("allow", "ask", "deny")
 EXAMPLES = 5  # for each rule
 
 
 class Tally:
     def __init__(self) -> None:
-        self.first = self.last = ""
+        self.first = ""
+        self.last = ""
         self.verdicts = Counter[str]()
-        self.by_tool: dict[str, Counter[str]] = {}
+        self.by_tool = defaultdict[str, Counter[str]](Counter)
         self.by_rule = Counter[tuple[str, str]]()  # rule and verdict
         self.let_through = Counter[tuple[str, str]]()  # likewise, in shadow mode
         self.reasons: dict[str, str] = {}
@@ -33,24 +33,33 @@ class Tally:
             return
         if record.replaces:
             self._take_back(record.replaces)
-        self.first, self.last = self.first or record.time, record.time
+        self.first = self.first or record.time
+        self.last = record.time
         self.verdicts[record.verdict] += 1
-        (self.by_tool.get(record.tool) or self.by_tool.setdefault(record.tool, Counter()))[record.verdict] += 1
+        self.by_tool[record.tool][record.verdict] += 1
         if record.ms:
             self._latencies[round(record.ms, 1)] += 1
         if record.verdict != "allow":
-            self.by_rule[record.rule, record.verdict] += 1
-            if not record.stopped:
-                self.let_through[record.rule, record.verdict] += 1
-            # The details of a call that could not be checked may name the user's files.
-            self.reasons[record.rule] = record.reason.partition(":")[0] if record.rule == "no-answer" else record.reason
-            self._keep_example(record)
+            self._add_objection(record)
+
+    def _add_objection(self, record: Record) -> None:
+        self.by_rule[record.rule, record.verdict] += 1
+        if not record.stopped:
+            self.let_through[record.rule, record.verdict] += 1
+        reason = record.reason
+        if record.rule == NO_ANSWER:  # the details of a call that could not be checked may name the user's files
+            reason = reason.partition(":")[0]
+        self.reasons[record.rule] = reason
+        self._keep_example(record)
 
     def _keep_example(self, record: Record) -> None:
         examples = self.examples.setdefault(record.rule, [])
-        if len(examples) >= EXAMPLES or (record.rule, summary := RecordedCall(record).summary) in self._tried:
+        if len(examples) >= EXAMPLES:
             return
-        self._tried.add((record.rule, summary))
+        candidate = record.rule, RecordedCall(record).summary
+        if candidate in self._tried:
+            return
+        self._tried.add(candidate)
         example = one_line(RecordedCall(rescrubbed(record)).summary, 200)
         if example and example not in examples:
             examples.append(example)
@@ -76,21 +85,31 @@ class Tally:
         return None
 
     def as_json(self, with_inputs: bool) -> Object:
-        rules = [
-            {"rule": rule, "verdict": verdict, "calls": calls, "let_through": self.let_through[rule, verdict]}
-            | {"reason": self.reasons[rule]}
-            | ({"examples": self.examples[rule]} if with_inputs else {})
-            for (rule, verdict), calls in self.by_rule.most_common()
-        ]
+        rules: list[Object] = []
+        for (rule, verdict), calls in self.by_rule.most_common():
+            row: Object = {
+                "rule": rule,
+                "verdict": verdict,
+                "calls": calls,
+                "let_through": self.let_through[rule, verdict],
+                "reason": self.reasons[rule],
+            }
+            if with_inputs:
+                row["examples"] = self.examples[rule]
+            rules.append(row)
         return {
             "from": self.first or None,
             "to": self.last or None,
             "calls": self.verdicts.total(),
-            "verdicts": {verdict: self.verdicts[verdict] for verdict in VERDICTS},
-            "tools": {tool: {verdict: tally[verdict] for verdict in VERDICTS} for tool, tally in self.by_tool.items()},
+            "verdicts": _of_each_verdict(self.verdicts),
+            "tools": {tool: _of_each_verdict(calls) for tool, calls in self.by_tool.items()},
             "rules": rules,
             "latency_ms": {"p50": self.latency(50), "p95": self.latency(95)},
         }
+
+
+def _of_each_verdict(calls: Counter[str]) -> dict[str, int]:
+    return {verdict: calls[verdict] for verdict in VERDICTS}
 
 
 def markdown(tally: Tally, with_inputs: bool) -> Iterator[str]:
@@ -99,27 +118,34 @@ def markdown(tally: Tally, with_inputs: bool) -> Iterator[str]:
         yield "No tool calls were recorded in this time."
         return
     totals = ", ".join(f"{tally.verdicts[verdict]:,} {verdict}" for verdict in VERDICTS)
-    days = f"from {_text(tally.first[:10])} to {_text(tally.last[:10])}"
+    days = f"from {_text(day_of(tally.first))} to {_text(day_of(tally.last))}"
     yield f"{count(tally.verdicts.total(), 'tool call')} {days}: {totals}."
     if tally.latency(50):
         yield f"Latency: p50 {tally.latency(50):g} ms, p95 {tally.latency(95):g} ms."
-    tools = sorted(tally.by_tool.items(), key=lambda item: -item[1].total())
-    yield from _table(
-        "Verdicts by tool", ("Tool", *VERDICTS), [(tool, *map(n.__getitem__, VERDICTS)) for tool, n in tools]
-    )
-    rules = tally.by_rule.most_common()
-    yield from _table("Verdicts by rule", ("Rule", "Verdict", "Calls"), [(*key, calls) for key, calls in rules])
-    asked = [(rule, calls, tally.reasons[rule]) for (rule, verdict), calls in rules if verdict == "ask"]
-    yield from _table("Why it asked", ("Rule", "Calls", "Reason"), asked)
-    shadowed = [(*key, calls, tally.reasons[key[0]]) for key, calls in tally.let_through.most_common() if calls]
-    yield from _table("What enforce would have stopped", ("Rule", "Verdict", "Calls", "Reason"), shadowed)
+    yield from _tool_table(tally)
+    yield from _rule_tables(tally)
     if with_inputs:
-        yield from _table(
-            "Examples", ("Rule", "Input"), [(r, text) for r, texts in tally.examples.items() for text in texts]
-        )
+        examples = [(rule, text) for rule, texts in tally.examples.items() for text in texts]
+        yield from _table("Examples", ("Rule", "Input"), examples)
 
 
-def _table(title: str, header: tuple[str, ...], rows: Sequence[tuple[object, ...]]) -> Iterator[str]:
+def _tool_table(tally: Tally) -> Iterator[str]:
+    busiest_first = sorted(tally.by_tool.items(), key=lambda item: -item[1].total())
+    rows = [(tool, *_of_each_verdict(calls).values()) for tool, calls in busiest_first]
+    yield from _table("Verdicts by tool", ("Tool", *VERDICTS), rows)
+
+
+def _rule_tables(tally: Tally) -> Iterator[str]:
+    rules = [(rule, verdict, calls) for (rule, verdict), calls in tally.by_rule.most_common()]
+    yield from _table("Verdicts by rule", ("Rule", "Verdict", "Calls"), rules)
+    asked = [(rule, calls, tally.reasons[rule]) for rule, verdict, calls in rules if verdict == "ask"]
+    yield from _table("Why it asked", ("Rule", "Calls", "Reason"), asked)
+    let_through = tally.let_through.most_common()
+    shadowed = [(rule, verdict, calls, tally.reasons[rule]) for (rule, verdict), calls in let_through if calls]
+    yield from _table("What enforce would have stopped", ("Rule", "Verdict", "Calls", "Reason"), shadowed)
+
+
+def _table(title: str, header: tuple[str, ...], rows: Sequence[tuple[str | int, ...]]) -> Iterator[str]:
     yield from ("", f"## {title}", "")
     if not rows:
         yield "Nothing."
@@ -127,7 +153,11 @@ def _table(title: str, header: tuple[str, ...], rows: Sequence[tuple[object, ...
     yield f"| {' | '.join(header)} |"
     yield "|" + "".join("--:|" if isinstance(cell, int) else "---|" for cell in rows[0])
     for row in rows:
-        yield f"| {' | '.join(f'{cell:,}' if isinstance(cell, int) else _text(str(cell)) for cell in row)} |"
+        yield f"| {' | '.join(map(_cell, row))} |"
+
+
+def _cell(value: str | int) -> str:
+    return f"{value:,}" if isinstance(value, int) else _text(value)
 
 
 def _text(text: str) -> str:

@@ -7,26 +7,28 @@ from typing import NamedTuple
 
 from ... import agents
 from ..record import Record, moment_of
-from .sessions import SILENT, STATES, Session, Sessions
+from .sessions import SILENT, STATES, Session, Sessions, State
 
 LONG_CALL = 2 * 3600  # seconds for which an open call, request or background task explains a session's silence
 STRAGGLERS = 1  # seconds by which the news of how a turn ended may trail the session's end
 
 
 class Outcome(NamedTuple):
-    state: str
+    state: State
     wanted: bool
 
 
 class Waiter:
     """Give it the past with `begin`, then each new record with `add`, and ask for the `outcome` after each batch."""
 
-    def __init__(self, states: Collection[str], fits: Callable[[Session], bool], named: bool = False) -> None:
-        self._states, self._fits, self._named = states, fits, named
+    def __init__(self, states: Collection[State], fits: Callable[[Session], bool], named: bool = False) -> None:
+        self._states = states
+        self._fits = fits
+        self._named = named  # whether the user has asked for a session by its id
         self._sessions = Sessions()
         self._awaited: set[Session] = set()
         self._silent: set[Session] = set()  # in a turn at the start, but probably killed
-        self._reached = ""  # a wanted state that is no turn's end
+        self._reached: State | None = None  # a wanted state that is no turn's end
         self._cut_short_at: float | None = None
 
     @property
@@ -43,11 +45,13 @@ class Waiter:
         self._awaited = in_turn - self._silent
         if self._named and not in_turn:  # its turn may be over already. Of any other session, the next is meant.
             self._awaited = {session for session in fitting if session.turn or session.state in self._states}
-        self._reached = next((s.state for s in fitting if s in self._awaited and self._stands_in_wanted(s)), "")
+        for session in fitting:
+            self._note_if_wanted(session)
 
     def add(self, record: Record) -> None:
         known = self._sessions.get(record)
-        state, turns = (known.state, known.turns_ended) if known else ("", 0)
+        former_state = known.state if known else None
+        former_turns = known.turns_ended if known else 0
         session = self._sessions.update(record)
         if session is None:
             return
@@ -55,33 +59,36 @@ class Waiter:
             self._silent.remove(session)
             if session.in_turn or record.event != "SessionEnd":
                 self._awaited.add(session)
-        arrived = session.state != state and session.state in self._states
-        if not self._awaited and self._fits(session) and (session.turns_ended > turns or arrived):
+        arrived = session.state != former_state and session.state in self._states
+        if not self._awaited and self._fits(session) and (session.turns_ended > former_turns or arrived):
             self._awaited.add(session)
-        if session in self._awaited and self._stands_in_wanted(session):
-            self._reached = self._reached or session.state
+        self._note_if_wanted(session)
 
     def outcome(self, now: float, elapsed: float) -> Outcome | None:
         """`now` is the clock's time, and `elapsed` any count of seconds that never steps back."""
         if self._reached:
-            return Outcome(self._reached, True)
+            return Outcome(self._reached, wanted=True)
         over = [session for session in self._awaited if not session.in_turn]
         if not over or self._awaits_stragglers(over, elapsed):
             return None
-        endings = sorted(map(self._ending_of, over), key=STATES.index)
-        wanted = [ending for ending in endings if not self._states or ending in self._states]
-        unwanted = [ending for ending in endings if ending not in wanted]
+        endings: list[State] = [self._ending_of(session) for session in over]
+        endings.sort(key=STATES.index)
+        wanted: list[State] = [ending for ending in endings if not self._states or ending in self._states]
+        unwanted: list[State] = [ending for ending in endings if ending not in wanted]
         # `done` is a claim about every session. Trouble in one is trouble enough.
         if unwanted and ("done" in self._states or "ended" in self._states):
-            return Outcome(unwanted[0], False)
+            return Outcome(unwanted[0], wanted=False)
         if any(_may_still_work(session, now) for session in self.working):
             return None
-        return Outcome(wanted[0], True) if wanted else Outcome(unwanted[0], False)
+        if wanted:
+            return Outcome(wanted[0], wanted=True)
+        return Outcome(unwanted[0], wanted=False)
 
-    def _stands_in_wanted(self, session: Session) -> bool:
-        return session.in_turn and session.state in self._states
+    def _note_if_wanted(self, session: Session) -> None:
+        if not self._reached and session in self._awaited and session.in_turn and session.state in self._states:
+            self._reached = session.state
 
-    def _ending_of(self, session: Session) -> str:
+    def _ending_of(self, session: Session) -> State:
         if session.state in self._states and session.turn not in self._states:
             return session.state
         return session.turn or session.state

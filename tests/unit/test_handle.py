@@ -186,13 +186,13 @@ def test_a_request_is_recorded_and_then_put_to_the_person(tmp_path_factory, tool
         response = handle(user.request("make", event="PermissionRequest"))
         assert response.reply == b"" and select.select(queue.sockets, [], [], 0)[0] == []
         asking = pool.submit(response.follow_up)
-        while not queue.cards:
+        while not queue.pending:
             ready, _, _ = select.select(queue.sockets, [], [], 20)
             assert ready
             queue.attend(ready)
         assert os.getcwd() == folder
         assert [record["event"] for record in user.home.records()] == ["PermissionRequest"]
-        queue.answer(queue.cards[0], allow=True)
+        queue.answer(queue.pending[0], allow=True)
         answer = asking.result()
     assert json.loads(answer.reply)["hookSpecificOutput"]["decision"] == {"behavior": "allow"}
     assert len(user.home.records()) == 1
