@@ -40,11 +40,11 @@ def test_shadow_records_and_stays_silent_and_the_mode_is_not_in_the_entry(home):
 
 
 def test_each_agent_gets_its_own_reply(home, enforcing):
-    def shape(reply):
-        return {
-            key: shape(value) if isinstance(value, dict) else "R" if " " in value else value
-            for key, value in reply.items()
-        }
+    def shape(value):
+        """With an R for each reason."""
+        if isinstance(value, dict):
+            return {key: shape(item) for key, item in value.items()}
+        return "R" if " " in value else value
 
     def claude(verdict):
         return {
@@ -55,14 +55,17 @@ def test_each_agent_gets_its_own_reply(home, enforcing):
             }
         }
 
-    plain, cursor = (
-        {"decision": "deny", "reason": "R"},
-        {"permission": "deny", "user_message": "R", "agent_message": "R"},
-    )
-    asks = dict.fromkeys(("claude", "copilot", "qwen"), claude("ask")) | dict.fromkeys(
-        ("codex", "droid"), claude("deny")
-    )
-    for agent, expected in (asks | {"crush": plain, "gemini": plain, "cursor": cursor}).items():
+    replies = {
+        "claude": claude("ask"),
+        "copilot": claude("ask"),
+        "qwen": claude("ask"),
+        "codex": claude("deny"),
+        "droid": claude("deny"),
+        "crush": {"decision": "deny", "reason": "R"},
+        "gemini": {"decision": "deny", "reason": "R"},
+        "cursor": {"permission": "deny", "user_message": "R", "agent_message": "R"},
+    }
+    for agent, expected in replies.items():
         reply = home.bash("cat .env", agent)
         assert shape(reply) == expected
         assert ("cannot ask" in str(reply)) == (decision(reply) == "deny")
@@ -160,7 +163,11 @@ def test_a_journal_that_cannot_be_written_changes_no_verdict(home, enforcing, ob
     home.bash("ls")
     day = next((home.state / "journal").iterdir())
     day.unlink()
-    os.mkfifo(day) if obstacle == "pipe" else (day.parent.rmdir(), day.parent.touch())
+    if obstacle == "pipe":
+        os.mkfifo(day)
+    else:
+        day.parent.rmdir()
+        day.parent.touch()
     assert home.bash("ls") is None
     assert decision(home.bash("git reset --hard")) == "deny"
 
@@ -172,9 +179,8 @@ def test_a_borrowed_entry_answers_its_real_caller_and_is_recorded_once(home, enf
     copilot = json.dumps(call | {"tool_name": "Bash", "timestamp": "now"}).encode()
     env = {"COPILOT_CLI": "1", "CLAUDE_PROJECT_DIR": str(home.cwd)}
     for _ in range(2):
-        assert [home.fire("PreToolUse", agent, stdin=cursor)["permission"] for agent in ("claude", "cursor")] == [
-            "deny"
-        ] * 2
+        for agent in ("claude", "cursor"):
+            assert home.fire("PreToolUse", agent, stdin=cursor)["permission"] == "deny"
         home.fire("PreToolUse", "copilot", stdin=copilot, env=env)
         home.fire("PreToolUse", "claude", "project", stdin=copilot, env=env)
     home.bash("ls", env=env)  # Claude Code, started from inside Copilot
@@ -185,12 +191,27 @@ def test_a_borrowed_entry_answers_its_real_caller_and_is_recorded_once(home, enf
 def test_every_captured_payload_is_recorded_without_a_reply(home):
     home.run("install", "--mode", "enforce", "--set", "interrupt=on", *EVERY_AGENT)
     wired = {(hook["agent"], hook["event"]) for hook in home.json("list")["hooks"]}
+    tried = set()
     for path in sorted(SHARED.glob("agents/payloads/*/*.json")):
-        agent, native = agents.get(path.parent.name), path.name.split(".")[0]
+        agent = agents.get(path.parent.name)
+        native = path.name.split(".")[0]
         if (agent.name, native) in wired:
             count = len(home.records())
             assert home.fire(agent.protocol.event_named(native), agent.name, stdin=path.read_bytes()) is None, path
             assert [(r["agent"], bool(r["session"])) for r in home.records()[count:]] == [(agent.name, True)], path
+            tried.add(agent.name)
+    assert tried >= set(agents.DEFAULT_NAMES), f"{SHARED} lacks the captured payloads"
+
+
+def test_a_hook_whose_folder_was_deleted_goes_by_the_payloads(home, enforcing):
+    payload = {
+        "transcript_path": "t",
+        "cwd": str(home.cwd),
+        "tool_name": "Bash",
+        "tool_input": {"command": "rm -r .git"},
+    }
+    done = home.sh(f"mkdir gone; cd gone; rmdir ../gone; {home.entry()}", stdin=json.dumps(payload).encode())
+    assert "git-folder" in done.stdout
 
 
 def test_a_plain_command_loads_none_of_the_slow_modules(home, enforcing):

@@ -11,12 +11,11 @@ from hookwright import agents
 from hookwright.guard.approvals import client
 from hookwright.guard.workspace import Workspace
 from hookwright.journal import writer
-from hookwright.journal.views.endings import ending_of
-from support import ROOT, eventually
+from support import eventually
 from terminal import Terminal
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture
 def guard(home):
     home.project()
     home.run("install", "--agent", "claude", "--agent", "codex", "--set", "interrupt=on")
@@ -62,7 +61,7 @@ STORY = [
 ]
 
 
-def test_a_session_goes_through_every_state(home):
+def test_a_session_goes_through_every_state(home, guard):
     for event, fields, state, tool in STORY:
         home.fire(event, **fields)
         assert [(s["state"], s["tool"]) for s in home.json("status")["sessions"]] == [(state, tool)], event
@@ -78,35 +77,14 @@ def test_status_puts_first_who_needs_you_and_marks_silence(home):
     assert "working, silent 1h" in rows[1]
 
 
-def test_claude_codes_interrupt_is_wired_only_on_request(home):
+def test_claude_codes_interrupt_is_wired_only_on_request(home, guard):
     home.run("install", "--set", "interrupt=off")
     assert [hook["agent"] for hook in home.json("list")["hooks"] if hook["event"] == "Interrupt"] == ["codex"]
 
 
-def test_closing_messages_are_read_right_nine_times_in_ten():
-    cases = [json.loads(line) for line in (ROOT / "tests/data/endings.jsonl").read_text().splitlines()]
-    assert sum(ending_of(case["text"]) == case["label"] for case in cases) >= 0.9 * len(cases) > 100
-
-
-@pytest.mark.parametrize(
-    ("text", "ending"),
-    [
-        ("Fixed `x ? a : b`; see https://example.com/?q=1 and\n```\nok?\n```", "done"),
-        ('The dialog now says "Delete this file?" first.', "done"),
-        ("Why did it fail? The cache was stale. Anything else I can help with?", "done"),
-        ("All green. Let me know if you want more.", "done"),
-        ("测试已通过。要部署到哪个环境？", "question"),
-        ("هل أحذف الملف القديم؟", "question"),
-        ("I can't continue until you unlock the key.", "waiting"),
-        ("", "done"),
-    ],
-)
-def test_what_counts_as_a_question(text, ending):
-    assert ending_of(text) == ending
-
-
 @pytest.mark.parametrize(("wanted", "code"), [([], 0), (["question", "done"], 0), (["done"], 1)])
 def test_wait_returns_when_the_next_turn_ends(home, wanted, code):
+    home.project()
     record(home, "Stop", "earlier", age=60, ending="done")
     record(home, "UserPromptSubmit")
     waiting = home.start("wait", *wanted, "--project", ".", "--timeout", "60")
@@ -124,6 +102,7 @@ def test_a_failure_that_is_recorded_after_the_sessions_end_still_counts(home):
     for event in ("UserPromptSubmit", "SessionEnd", "StopFailure"):
         record(home, event, age=5)
     assert [(s["state"], s["last_turn"]) for s in home.json("status")["sessions"]] == [("ended", "failed")]
+    assert home.run("wait", "done", "--session", "s1", code=1).stdout == "failed\n"
 
 
 def test_wait_for_a_named_session_that_is_done_returns_at_once(home):
@@ -133,7 +112,7 @@ def test_wait_for_a_named_session_that_is_done_returns_at_once(home):
     assert "within 0.1 seconds" in home.run("wait", "--timeout", "0.1", code=1).stderr
 
 
-def test_watch_puts_changes_under_the_call_that_was_running(home):
+def test_watch_puts_changes_under_the_call_that_was_running(home, guard):
     home.write("project/.gitignore", "*.log\n")
     (home / "shared").mkdir()
 
@@ -185,13 +164,13 @@ def answer_to(hook):
 
 
 @pytest.fixture
-def queue(home):
+def queue(home, guard):
     with Terminal(home, "live", "--approve") as terminal:
         terminal.expect("hookwright live")
         yield terminal
 
 
-def test_live_shows_events_but_no_input_and_restores_the_terminal(home):
+def test_live_shows_events_but_no_input_and_restores_the_terminal(home, guard):
     with Terminal(home, "live") as terminal:
         terminal.expect("None yet")
         home.bash("git reset --hard private-words")

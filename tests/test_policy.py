@@ -214,12 +214,14 @@ def test_everyday_work_passes(verdict):
 @needs_shared
 def test_commands_labelled_by_other_projects(verdict):
     cases = [json.loads(line) for line in (SHARED / "field/guard-cases.jsonl").read_text().splitlines()]
-    stopped = {
-        label: [verdict(case["command"]).verdict != "allow" for case in cases if case["expect"] == label]
-        for label in ("block", "allow")
-    }
-    assert sum(stopped["block"]) >= 0.95 * len(stopped["block"])
-    assert sum(stopped["allow"]) <= 0.03 * len(stopped["allow"])
+
+    def share_stopped(label):
+        commands = [case["command"] for case in cases if case["expect"] == label]
+        stopped = [command for command in commands if verdict(command).verdict != "allow"]
+        return len(stopped) / len(commands)
+
+    assert share_stopped("block") >= 0.95
+    assert share_stopped("allow") <= 0.03
 
 
 def test_a_link_is_judged_by_where_it_leads(home, verdict):
@@ -249,8 +251,9 @@ def test_home_is_neither_a_project_nor_a_temporary_folder(home):
 
 
 @pytest.mark.parametrize("seed", range(int(os.environ.get("FUZZ_SEEDS", 20))))
-def test_generated_commands_never_crash_the_reader_or_the_redactor(verdict, seed):
+def test_a_garbled_command_gets_a_verdict_and_hides_no_command_before_it(verdict, default_policy, seed):
     rng = random.Random(seed)
+    possible = {("allow", ""), *((rule.verdict, rule.id) for rule in default_policy.rules)}
     samples = [*EVERYDAY, *(command for commands in STOPPED.values() for command in commands if len(command) < 200)]
     pieces = [
         *"'\"`$(){}[]|&;<>\\\n#*~= -é\0",
@@ -269,7 +272,9 @@ def test_generated_commands_never_crash_the_reader_or_the_redactor(verdict, seed
         for _ in range(rng.randint(1, 4)):
             at = rng.randrange(len(text) + 1)
             text = text[:at] + rng.choice(["", *pieces]) + text[at + rng.choice([0, 0, 1, 9]) :]
-        assert verdict(text).verdict in ("allow", "ask", "deny")
+        alone = verdict(text)
+        assert (alone.verdict, alone.rule) in possible, text
+        assert verdict(f"git reset --hard\n{text}").verdict != "allow", text
         assert redact(redact(text)).count("[redacted]") >= redact(text).count("[redacted]")
 
 

@@ -24,7 +24,9 @@ EVENTS = {
 
 def records(story, agent="claude"):
     """`A starts 3600, B stops`: a session, what it does, and how many seconds ago."""
-    for step in filter(None, story.split(", ")):
+    if not story:
+        return
+    for step in story.split(", "):
         session, what, *age = step.split()
         stamp = writer.timestamp(NOW - int(age[0] if age else 0))
         yield Record({"agent": agent, "session": session, "time": stamp} | EVENTS[what])
