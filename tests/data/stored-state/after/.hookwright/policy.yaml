@@ -1,0 +1,5 @@
+rules:
+  - id: no-deploy
+    verdict: deny
+    reason: Deploys go through CI.
+    commands: [make deploy]
