@@ -15,7 +15,8 @@ from .outputs import output_of
 # Quoted characters are swapped for private ones, so that the later steps see only the unquoted.
 _SPECIAL = " \t\n*?[{},~"
 _HIDDEN = "".join(chr(0xF8E0 + index) for index in range(len(_SPECIAL)))
-_HIDE, _REVEAL = str.maketrans(_SPECIAL, _HIDDEN), str.maketrans(_HIDDEN, _SPECIAL)
+_HIDE = str.maketrans(_SPECIAL, _HIDDEN)
+_REVEAL = str.maketrans(_HIDDEN, _SPECIAL)
 
 _ESCAPES = {"a": "\a", "b": "\b", "e": "\x1b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}  # in $'...'
 
@@ -49,17 +50,26 @@ class Expander:
     def whole(self, node: Node) -> Word:
         """Without splitting, as in an assignment or a here-document."""
         word = self._word(self._marked(node), text_of(node))
-        return word if len(word.text) <= MAX_GROWTH + 2 * len(word.raw) else word.with_text(UNKNOWN)
+        if len(word.text) > MAX_GROWTH + 2 * len(word.raw):
+            return word.with_text(UNKNOWN)
+        return word
 
     def _word(self, marked: str, raw: str) -> Word:
         if marked.startswith("~"):
-            user, slash, rest = marked.partition("/")
-            home = self.variables.get("HOME", UNKNOWN) if user == "~" else os.path.expanduser(user)
-            marked = (UNKNOWN if home == user != "~" else home).translate(_HIDE) + slash + rest
+            tilde, slash, rest = marked.partition("/")
+            marked = self._home(tilde).translate(_HIDE) + slash + rest
         glob = "*" in marked or "?" in marked or ("[" in marked and "]" in marked)
         return Word(marked.translate(_REVEAL), raw, glob, self.sources)
 
+    def _home(self, tilde: str) -> str:
+        """The folder that `~` or `~user` stands for."""
+        if tilde == "~":
+            return self.variables.get("HOME", UNKNOWN)
+        home = os.path.expanduser(tilde)
+        return UNKNOWN if home == tilde else home
+
     def _marked(self, node: Node) -> str:
+        """The node's value, with its quoted characters hidden."""
         text = text_of(node)
         match node.type:
             case "raw_string":
@@ -76,64 +86,79 @@ class Expander:
             case "simple_expansion" | "expansion":
                 return self._variable(node)
             case "command_substitution" if text.lstrip(" \t\n").startswith("`"):
-                return self._backticks(text, "")  # the grammar takes two in a row for one
+                return self._backticks(text, escapable="")  # the grammar takes two in a row for one
             case "command_substitution" | "process_substitution":
                 return self._substitute(node)
-            case _ if node.named_child_count:
-                for child in node.named_children:
-                    self._marked(child)
-                return UNKNOWN
-            case _ if "\\" in text:
-                return re.sub(r"(?s)\\(.)", lambda match: match[1].strip("\n").translate(_HIDE), text)
             case _:
-                return text
+                return self._unquoted(node, text)
+
+    def _unquoted(self, node: Node, text: str) -> str:
+        if node.named_child_count:  # such as arithmetic, whose substitutions run although its value is unknown
+            for child in node.named_children:
+                self._marked(child)
+            return UNKNOWN
+        if "\\" in text:
+            return re.sub(r"(?s)\\(.)", lambda match: match[1].strip("\n").translate(_HIDE), text)
+        return text
 
     def _interpolated(self, node: Node, escapable: str) -> str:
         """The text of a quoted string, with the expansions in it replaced."""
-        source, done = node.text or b"", 0
+        source = node.text or b""
         pieces: list[str] = []
+        done = 0
         for child in node.named_children:
             if not child.type.endswith("_content"):
+                end = child.end_byte - node.start_byte
                 # The grammar counts the space before an expansion as part of it.
-                start = child.end_byte - node.start_byte - len((child.text or b"").lstrip())
-                pieces += self._backticks(decoded(source[done:start]), escapable), self._marked(child)
-                done = child.end_byte - node.start_byte
+                start = end - len((child.text or b"").lstrip())
+                pieces.append(self._backticks(decoded(source[done:start]), escapable))
+                pieces.append(self._marked(child))
+                done = end
         return "".join(pieces) + self._backticks(decoded(source[done:]), escapable)
 
     def _backticks(self, text: str, escapable: str) -> str:
+        """Replaces commands in backticks, and drops the backslash before each character that is `escapable`."""
         if "\\" not in text and "`" not in text:
             return text
 
         def replace(match: re.Match[str]) -> str:
-            if match[1] is None:
-                return self._substitute(match[2].replace("\\`", "`"))
-            return "" if match[1] == "\n" else match[1] if match[1] in escapable else match[0]
+            escaped, code = match.groups()
+            if escaped is None:
+                return self._substitute(code.replace("\\`", "`"))
+            if escaped == "\n":
+                return ""
+            return escaped if escaped in escapable else match[0]
 
         return re.sub(r"(?s)\\(.)|`((?:[^`\\]|\\.|(?!))*+)`", replace, text)
 
     def _substitute(self, code: Node | str) -> str:
         commands = self.run(code)
         self.sources += commands
-        if not commands or (not isinstance(code, str) and code.type == "process_substitution"):
+        is_file_name = not isinstance(code, str) and code.type == "process_substitution"
+        if is_file_name or not commands:
             return UNKNOWN
         return output_of(commands[-1], self.variables)
 
     def _variable(self, node: Node) -> str:
         parts = [child for child in node.children if child.type not in ("$", "${", "}")]
-        value = self.variables.get(text_of(parts[0]), UNKNOWN) if parts else UNKNOWN
-        self.sources += self.origins.get(text_of(parts[0]), ())[:32] if parts else ()
-        if len(parts) < 2:
+        if not parts:
+            return UNKNOWN
+        name = text_of(parts[0])
+        value = self.variables.get(name, UNKNOWN)
+        self.sources += self.origins.get(name, ())[:32]
+        if len(parts) == 1:
             return value
         operator = text_of(parts[1])
         argument = "".join(map(self._marked, parts[2:]))
         if operator in (":-", "-", ":=", "="):
-            return self._word(argument, "").text if value in ("", UNKNOWN) else value
+            return self._word(argument, raw="").text if value in ("", UNKNOWN) else value
         if operator == "%" and argument == "/*":
             return os.path.dirname(value) or value
         return value if operator in (":?", "?") else UNKNOWN
 
 
 def _braces(text: str) -> list[str]:
+    """`a{b,c}` is `ab` and `ac`."""
     done: list[str] = []
     pending = [text]
     while pending:
@@ -144,11 +169,14 @@ def _braces(text: str) -> list[str]:
         elif len(done) + len(pending) > MAX_ALTERNATIVES:
             done.append(text[: text.index("{")] + UNKNOWN)
         else:
-            pending += [text[: match.start()] + item + text[match.end() :] for item in match[1].split(",")[::-1]]
+            alternatives = match[1].split(",")
+            pending += [text[: match.start()] + item + text[match.end() :] for item in reversed(alternatives)]
     return done
 
 
 def _ansi_c(text: str) -> str:
+    """What the inside of $'...' stands for."""
+
     def replace(match: re.Match[str]) -> str:
         code = match[1]
         if code[0] in "xu" and code[1:]:

@@ -22,7 +22,6 @@ def _language() -> Language:
 
 _LANGUAGE = _language()
 
-
 INLINE = "\ufffb"  # opens the "file name" that stands for a here-document: see `_simplified`
 
 # The grammar skips whatever Unicode calls a space, and an escaped blank before a word. To a shell they are all part
@@ -61,7 +60,9 @@ def parse_leniently(text: str, zsh: bool) -> Node:
         text = re.sub(r"\\([\\ \t])", lambda match: "\\" + _STAND_INS.get(match[1], match[1]), text)
         text = re.sub(r"\n\\(?=\w)", "\n", text)  # it joins a line that opens with `\rm` to the command before
     root = parse(text.replace("time { ", "{ "))
-    simpler = parse(_simplified(text, zsh)) if root.has_error else root
+    if not root.has_error:
+        return root
+    simpler = parse(_simplified(text, zsh))
     return root if simpler.has_error else simpler
 
 
@@ -70,9 +71,13 @@ def _simplified(text: str, zsh: bool) -> str:
     lines = iter(text.split("\n"))
 
     def inline(match: re.Match[str]) -> str:
-        body = "".join(f"{line}\n" for line in takewhile(lambda line: line.lstrip("\t") != match[2], lines))
-        quoted = "'" + body.replace("'", "'\\''") + "'" if match[1] else '"' + body.replace('"', '\\"') + '"'
-        return f"< {INLINE}{quoted}"
+        quote, delimiter = match.groups()
+        body = "".join(f"{line}\n" for line in takewhile(lambda line: line.lstrip("\t") != delimiter, lines))
+        if quote:  # nothing in the body is expanded
+            escaped = body.replace("'", "'\\''")
+            return f"< {INLINE}'{escaped}'"
+        escaped = body.replace('"', '\\"')
+        return f'< {INLINE}"{escaped}"'
 
     rewritings = (*_SIMPLER, *_ZSH) if zsh else _SIMPLER
     result: list[str] = []

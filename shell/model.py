@@ -6,10 +6,9 @@ import os
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from collections.abc import Sequence
+    from collections.abc import Iterator, Sequence
 
 UNKNOWN = "\ufffc"  # stands in a word for any part that is known only when the command runs
-
 
 MAX_STEPS = 5000  # commands and assignments
 
@@ -22,14 +21,16 @@ _OTHER_NAMES = {**{f"g{name}": name for name in _GNU.split()}, "bsdtar": "tar", 
 
 
 class TooComplex(Exception):
-    pass
+    """Reading on would take too long."""
 
 
 class Word:
+    """One argument, as its program gets it."""
+
     def __init__(self, text: str, raw: str = "", glob: bool = False, sources: Sequence[Command] = ()) -> None:
         self.text = text  # after expansion and quote removal
         self.raw = raw or text  # as written
-        self.glob = glob
+        self.glob = glob  # it has wildcards outside quotes
         self.sources = sources  # the commands whose output is substituted into it
 
     @property
@@ -75,6 +76,8 @@ class Command:
 
 
 class Script:
+    """All that one text would run."""
+
     def __init__(self, zsh: bool = False) -> None:
         self.zsh = zsh  # the shell may be zsh, so its own syntax is no mistake
         self.commands: list[Command] = []
@@ -114,14 +117,26 @@ def split_options(words: Sequence[Word], valued: str = "", stop: bool = False) -
                 break
         elif text.startswith("--") or text in takes_value:
             name, equals, value = text.partition("=")
-            options[name] = next(rest, word) if name in takes_value and not equals else word.with_text(value)
+            if name in takes_value and not equals:
+                options[name] = next(rest, word)
+            else:
+                options[name] = word.with_text(value)
         else:
-            for end, letter in enumerate(text[1:], 2):
-                if f"-{letter}" in takes_value:
-                    options[f"-{letter}"] = word.with_text(text[end:]) if text[end:] else next(rest, word)
-                    break
-                options[f"-{letter}"] = word
+            options |= _short_options(word, takes_value, rest)
     return options, [*operands, *rest]
+
+
+def _short_options(word: Word, takes_value: list[str], rest: Iterator[Word]) -> dict[str, Word]:
+    """Those in a word such as `-xzf`. One that takes a value gets the remaining letters, or else the next word."""
+    options: dict[str, Word] = {}
+    for end, letter in enumerate(word.text[1:], 2):
+        name = f"-{letter}"
+        if name in takes_value:
+            attached = word.text[end:]
+            options[name] = word.with_text(attached) if attached else next(rest, word)
+            break
+        options[name] = word
+    return options
 
 
 def resolve(path: str, cwd: str) -> str:
@@ -129,4 +144,6 @@ def resolve(path: str, cwd: str) -> str:
     if path.startswith(UNKNOWN):
         return path
     resolved = os.path.normpath(os.path.join(cwd, path))
-    return "/" + resolved.lstrip("/") if resolved.startswith("/") else f"{UNKNOWN}/{resolved.lstrip(UNKNOWN + '/')}"
+    if resolved.startswith("/"):
+        return "/" + resolved.lstrip("/")  # normpath keeps two leading slashes
+    return f"{UNKNOWN}/{resolved.lstrip(UNKNOWN + '/')}"

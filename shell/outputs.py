@@ -7,25 +7,47 @@ import os
 from ..common.folders import project_root
 from .model import UNKNOWN, Command, Word, resolve
 
+_NAME_TESTS = ("-name", "-iname", "-path", "-regex")  # of find
+
 
 def output_of(command: Command, variables: dict[str, str]) -> str:
-    """What a command prints, where that follows from its words."""
+    """What a command prints, with UNKNOWN for any part that does not follow from its words."""
     args = command.args
     operands = [arg for arg in args if not arg.startswith("-")]
     match command.name:
         case "echo":
             return " ".join(args[1:] if args[:1] in (["-n"], ["-e"]) else args)
         case "printf" if args:
-            return (" ".join(args[1:]) if args[0].startswith("%s") else args[0]).replace("\\n", "\n")
+            text = " ".join(args[1:]) if args[0].startswith("%s") else args[0]
+            return text.replace("\\n", "\n")
         case "cat" if command.stdin and not operands:
             return command.stdin.text
         case "grep" | "sort" | "uniq" | "head" | "tail" | "tee" if command.piped_from and len(operands) < 2:
             return output_of(command.piped_from[-1], variables)  # at most that
-        case "git" if "--name-only" in args or args[:1] == ["ls-files"]:
-            return f"./{UNKNOWN}"
+        case "find" | "gfind":
+            return "\n".join(word.text for word in found_by(command))
+        case "git":
+            return _output_of_git(command, variables.get("HOME", ""))
+        case _:
+            return _printed_path(command, operands)
+
+
+def _output_of_git(command: Command, home: str) -> str:
+    args = command.args
+    if "--name-only" in args or args[:1] == ["ls-files"]:
+        return f"./{UNKNOWN}"
+    if args == ["rev-parse", "--show-toplevel"] and UNKNOWN not in command.cwd:
+        return project_root(command.cwd, home)
+    return UNKNOWN
+
+
+def _printed_path(command: Command, operands: list[str]) -> str:
+    match command.name:
         case "pwd":
             return command.cwd
-        case "which" | "command" if len(operands) == 1 and (command.name == "which" or "-v" in args):
+        case "which" if len(operands) == 1:
+            return operands[0]
+        case "command" if len(operands) == 1 and "-v" in command.args:
             return operands[0]
         case "dirname" if operands:
             return os.path.dirname(operands[0]) or (UNKNOWN if UNKNOWN in operands[0] else ".")
@@ -33,10 +55,6 @@ def output_of(command: Command, variables: dict[str, str]) -> str:
             return resolve(operands[0], command.cwd)
         case "mktemp":
             return f"/tmp/tmp.{UNKNOWN}"
-        case "find" | "gfind":
-            return "\n".join(word.text for word in found_by(command))
-        case "git" if args == ["rev-parse", "--show-toplevel"] and UNKNOWN not in command.cwd:
-            return project_root(command.cwd, variables.get("HOME", ""))
         case _:
             return UNKNOWN
 
@@ -59,10 +77,17 @@ def _find_roots(command: Command) -> list[Word]:
 
 def found_by(command: Command) -> list[Word]:
     """What a `find` yields, as patterns. With no test of the name, that is all that lies under its roots."""
-    args = command.args
-    tests = ("-name", "-iname", "-path", "-regex")
-    selecting = args[args.index("-prune") :] if "-prune" in args and "-o" in args[args.index("-prune") :] else args
-    triples = zip(["", *selecting], selecting, selecting[1:], strict=False)
-    named = [name for before, test, name in triples if test in tests and before not in ("!", "-not")]
-    names = [name.rpartition("/")[2] for name in named] or ["*"]
-    return [Word(f"{root.text}/{name}", glob=True) for root in _find_roots(command) for name in names[:8]]
+    names = _names_sought(command.args)[:8] or ["*"]
+    return [Word(f"{root.text}/{name}", glob=True) for root in _find_roots(command) for name in names]
+
+
+def _names_sought(args: list[str]) -> list[str]:
+    if "-prune" in args:
+        from_prune = args[args.index("-prune") :]
+        if "-o" in from_prune:  # the tests before it name what is skipped
+            args = from_prune
+    names: list[str] = []
+    for before, test, pattern in zip(["", *args], args, args[1:], strict=False):
+        if test in _NAME_TESTS and before not in ("!", "-not"):
+            names.append(pattern.rpartition("/")[2])
+    return names

@@ -12,32 +12,23 @@ BUILTINS = frozenset(
     "ulimit umask unset wait".split()
 )
 
-# Programs that run the rest of their arguments: (options with a value, operands before the command).
+# Programs that run the rest of their arguments, and those of their options that take a value.
 _WRAPPERS = {
-    "arch": ("-arch", 0),
-    "builtin": ("", 0),
-    "busybox": ("", 0),
-    "caffeinate": ("-t -w", 0),
-    "chronic": ("", 0),
-    "command": ("", 0),
-    "coproc": ("", 0),
-    "doas": ("-u -C", 0),
-    "env": ("-u --unset -C --chdir -S", 0),
-    "exec": ("-a", 0),
-    "flock": ("-w -E --timeout", 1),
-    "ionice": ("-c -n", 0),
-    "nice": ("-n --adjustment", 0),
-    "nocorrect": ("", 0),
-    "noglob": ("", 0),
-    "nohup": ("", 0),
-    "setsid": ("", 0),
-    "stdbuf": ("-i -o -e", 0),
-    "strace": ("-e -o -p -s", 0),
-    "sudo": ("-u -g -h -p -C -D -r -t -U --user --group --chdir", 0),
-    "taskset": ("", 1),
-    "time": ("-f -o", 0),
-    "timeout": ("-s -k --signal --kill-after", 1),
-    "xargs": ("-I -J -R -S -n -P -L -s -d -E -a --max-args --max-procs --delimiter --arg-file", 0),
+    "arch": "-arch",
+    "caffeinate": "-t -w",
+    "doas": "-u -C",
+    "env": "-u --unset -C --chdir -S",
+    "exec": "-a",
+    "flock": "-w -E --timeout",
+    "ionice": "-c -n",
+    "nice": "-n --adjustment",
+    "stdbuf": "-i -o -e",
+    "strace": "-e -o -p -s",
+    "sudo": "-u -g -h -p -C -D -r -t -U --user --group --chdir",
+    "time": "-f -o",
+    "timeout": "-s -k --signal --kill-after",
+    "xargs": "-I -J -R -S -n -P -L -s -d -E -a --max-args --max-procs --delimiter --arg-file",
+    **dict.fromkeys("builtin busybox chronic command coproc nocorrect noglob nohup setsid taskset".split(), ""),
 }
 # Likewise, but they bring programs of their own, so that ours is not the PATH that counts.
 _RUNNERS = {
@@ -49,23 +40,34 @@ _RUNNERS = {
     **dict.fromkeys(("bundle exec", "npm exec", "pnpm exec", "pnpm dlx", "yarn exec", "yarn dlx"), ""),
     "conda run": "-n --name -p --prefix",
 }
+_WITH_OWN_OPERAND = ("flock", "taskset", "timeout")  # wrappers that take a file, a mask or a time before the command
+_GIVEN_SHELL_TEXT = ("eval", "git", "script", "ssh", "su", "trap")
 _CONTAINER_TOOLS = ("docker", "podman", "nerdctl", "docker-compose", "kubectl", "oc")
 _CONTAINER_OPTIONS = "-e --env -u --user -w --workdir -n --namespace -c --container --context -f --file -p -H"
 _SSH_OPTIONS = "-b -c -D -E -e -F -I -i -J -L -l -m -O -o -p -Q -R -S -W -w"
+_WATCH_OPTIONS = "-n --interval"
 
-# Interpreters: (options that give the program itself, other options with a value).
+
+class _Interpreter:
+    """Its options that take a value: those that give the program itself, and the others."""
+
+    def __init__(self, code: str = "", other: str = "") -> None:
+        self.code_options = code
+        self.valued_options = f"{code} {other}"
+
+
 _INTERPRETERS = {
-    "python": ("-c -m", "-W -X"),
-    "node": ("-e --eval -p --print", "-r --require --import --loader --env-file"),
-    "bun": ("-e --eval", "--cwd --preload"),
-    "deno": ("", "--config"),
-    "tsx": ("-e", ""),
-    "ruby": ("-e", "-r -I"),
-    "perl": ("-e -E", "-I -M"),
-    "php": ("-r", "-d"),
-    "lua": ("-e", "-l"),
-    "pwsh": ("-c -Command -command", "-ExecutionPolicy"),
-    "powershell": ("-c -Command -command", "-ExecutionPolicy"),
+    "python": _Interpreter(code="-c -m", other="-W -X"),
+    "node": _Interpreter(code="-e --eval -p --print", other="-r --require --import --loader --env-file"),
+    "bun": _Interpreter(code="-e --eval", other="--cwd --preload"),
+    "deno": _Interpreter(other="--config"),
+    "tsx": _Interpreter(code="-e"),
+    "ruby": _Interpreter(code="-e", other="-r -I"),
+    "perl": _Interpreter(code="-e -E", other="-I -M"),
+    "php": _Interpreter(code="-r", other="-d"),
+    "lua": _Interpreter(code="-e", other="-l"),
+    "pwsh": _Interpreter(code="-c -Command -command", other="-ExecutionPolicy"),
+    "powershell": _Interpreter(code="-c -Command -command", other="-ExecutionPolicy"),
 }
 SCRIPT_SUFFIXES = (".sh", ".bash", ".zsh", ".py", ".js", ".mjs", ".cjs", ".ts", ".rb", ".pl", ".php", ".ps1")
 
@@ -80,111 +82,46 @@ def language(command: Command) -> str:
 
 def wrapped(command: Command, variables: dict[str, str]) -> list[Command]:
     """The commands that this one runs. Sets its `script` or `code` if it is an interpreter."""
-    name, args = command.program, command.words[1:]
-    if name == "find":
-        return [_inner(command, words) for words in _find_actions(command)]
+    name = command.program
+    args = command.words[1:]
     if name in _WRAPPERS:
         return _unwrap(command, variables)
-    for length in (1, 2):
-        phrase = " ".join([name, *(word.text for word in args[: length - 1])])
-        if phrase in _RUNNERS:
-            return _run_in_environment(command, args[length - 1 :], _RUNNERS[phrase])
+    if name in _RUNNERS:
+        return _run_in_environment(command, args, _RUNNERS[name])
+    if args and (subcommand := f"{name} {args[0].text}") in _RUNNERS:
+        return _run_in_environment(command, args[1:], _RUNNERS[subcommand])
     if name in _CONTAINER_TOOLS:
         return _run_in_container(command)
-    if name == "ssh":
-        command.remote = True
-        command.code = _joined(split_options(args, _SSH_OPTIONS, stop=True)[1][1:]) or _input(command, variables)
-    elif name == "git" and command.args[:2] == ["submodule", "foreach"]:
-        command.code = _joined(split_options(args[2:], stop=True)[1])
-    elif name == "watch" and len(words := split_options(args, "-n --interval", stop=True)[1]) > 1:
-        return [_inner(command, words)]
-    elif name in ("eval", "watch"):
-        command.code = _joined(split_options(args, "-n --interval", stop=True)[1])
-    elif name == "trap":
-        command.code = _joined(args[:1])
-    elif name in ("su", "script"):
-        command.code = split_options(args, "-c --command")[0].get("-c") or _input(command, variables)
-    elif name == "parallel":
-        template = split_options(args, "-j --jobs -n -N", stop=True)[1]
-        end = next((i for i, word in enumerate(template) if word.text.startswith(":::")), len(template))
-        items = template[end + 1 :] or [Word(UNKNOWN)]
-        return [_inner(command, _filled(template[:end], "{}", items))]
+    if name == "find":
+        return _run_by_find(command)
+    if name == "parallel":
+        return _run_by_parallel(command)
+    if name == "watch":
+        return _run_by_watch(command, variables)
+    if name in _GIVEN_SHELL_TEXT:
+        _set_shell_text(command, variables)
     elif language(command):
-        return _find_program(command, variables)
+        return _interpret(command, variables)
     return []
 
 
 def _inner(command: Command, words: list[Word], cwd: str = "") -> Command:
     inner = Command(words, cwd or command.cwd, command)
-    inner.stdin, inner.piped_from = command.stdin, command.piped_from
+    inner.stdin = command.stdin
+    inner.piped_from = command.piped_from
     return inner
 
 
+def _after_options(words: list[Word], valued: str = "") -> list[Word]:
+    _, operands = split_options(words, valued, stop=True)
+    return operands
+
+
 def _joined(words: list[Word]) -> Word | None:
+    if not words:
+        return None
     sources = [source for word in words for source in word.sources]
-    return Word(" ".join(word.text for word in words), sources=sources) if words else None
-
-
-def _unwrap(command: Command, variables: dict[str, str]) -> list[Command]:
-    valued, skipped = _WRAPPERS[command.program]
-    options, words = split_options(command.words[1:], valued, stop=True)
-    words = words[skipped:]
-    if command.program == "command" and ("-v" in options or "-V" in options):
-        return []
-    if command.program == "env" and "-S" in options:
-        command.code = _joined([options["-S"], *words])
-        return []
-    uses_initial_path = command.program not in ("sudo", "doas")
-    if not uses_initial_path and not words:  # `sudo -i` is a shell
-        command.code = _input(command, variables)
-    while words and (words[0].text == "-" or (words[0].text.partition("=")[0].isidentifier() and "=" in words[0].text)):
-        uses_initial_path &= not words.pop(0).text.startswith("PATH=")
-    if command.program == "xargs" and words:
-        fed = output_of(command.piped_from[-1], variables) if command.piped_from else UNKNOWN
-        placeholder = options.get("-I") or options.get("-J") or Word("")
-        words = _filled(words, placeholder.text, [*map(Word, split_fields(fed))])
-    folder = options.get("--chdir") or options.get("-C" if command.program == "env" else "-D")
-    inner = _inner(command, words, resolve(folder.text, command.cwd) if folder else "")
-    inner.uses_initial_path = uses_initial_path
-    return [inner]
-
-
-def _filled(template: list[Word], placeholder: str, items: list[Word]) -> list[Word]:
-    """The template with the items in the placeholder's place, or else at its end."""
-    if not placeholder or not any(placeholder in word.text for word in template):
-        return template + items
-    filled: list[Word] = []
-    for word in template:
-        found = placeholder in word.text
-        filled += (
-            [word.with_text(word.text.replace(placeholder, item.text)) for item in items[:16]] if found else [word]
-        )
-    return filled
-
-
-def _run_in_environment(command: Command, args: list[Word], valued: str) -> list[Command]:
-    options, words = split_options(args, valued, stop=True)
-    if words and ("--script" in options or words[0].text.endswith(".py")) and "--directory" not in options:
-        command.script = words[0]
-        return []
-    folder = options.get("--directory")
-    inner = _inner(command, words, resolve(folder.text, command.cwd) if folder else "")
-    inner.uses_initial_path = False
-    return [inner]
-
-
-def _run_in_container(command: Command) -> list[Command]:
-    def shift(words: list[Word]) -> tuple[str, list[Word]]:
-        first, *rest = split_options(words, _CONTAINER_OPTIONS, stop=True)[1] or [Word("")]
-        return first.text, rest
-
-    verb, words = shift(command.words[1:])
-    in_compose = "compose" in (verb, command.program[-7:])
-    verb, words = shift(words) if verb == "compose" else (verb, words)
-    if verb != "exec" and not (verb == "run" and in_compose):
-        return []
-    command.remote = True
-    return [_inner(command, split_options(shift(words)[1], _CONTAINER_OPTIONS, stop=True)[1], UNKNOWN)]
+    return Word(" ".join(word.text for word in words), sources=sources)
 
 
 def _input(command: Command, variables: dict[str, str]) -> Word | None:
@@ -193,39 +130,93 @@ def _input(command: Command, variables: dict[str, str]) -> Word | None:
     return Word(output_of(command.piped_from[-1], variables), sources=command.piped_from)
 
 
-def _find_program(command: Command, variables: dict[str, str]) -> list[Command]:
-    args = command.words[1:]
-    if command.program in SHELLS:
-        options, operands = split_options(args, "-o -O --rcfile", stop=True)
-        if "-n" in options:  # only checks the syntax
-            return []
-        command.code = operands[0] if "-c" in options and operands else None
-        operands = [] if "-s" in options or "-c" in options else operands
-    elif command.name in ("source", "."):
-        operands = args
-    else:
-        inline, valued = _INTERPRETERS[language(command)]
-        if language(command) in ("pwsh", "powershell"):
-            args = [word for word in args if word.text[:1] != "-" or word.text in f"{inline} {valued}".split()]
-        options, operands = split_options(args, f"{inline} {valued}", stop=True)
-        if "-m" in options and language(command) == "python":
-            module = _inner(command, args[args.index(options["-m"]) :] if options["-m"] in args else [])
-            module.uses_initial_path = False
-            return [module]
-        command.code = next((options[flag] for flag in inline.split() if flag in options), None)
-        # The first operand may as well be a subcommand, or the value of an option that we do not know.
-        unsure = any(option.startswith("--") and not options[option].text for option in options)
-        if "--cwd" in options:
-            command.cwd = resolve(options["--cwd"].text, command.cwd)
-        if operands and operands[0].text != "-" and not command.code and (unsure or command.program in ("bun", "deno")):
-            operands = [word for word in operands[:8] if word.text.endswith(SCRIPT_SUFFIXES)]
-            if not operands:
-                return []
-    if not command.code and operands and operands[0].text not in ("-", "/dev/stdin"):
-        command.script = operands[0]
-    else:
-        command.code = command.code or _input(command, variables)
-    return []
+def _unwrap(command: Command, variables: dict[str, str]) -> list[Command]:
+    name = command.program
+    options, words = split_options(command.words[1:], _WRAPPERS[name], stop=True)
+    if name in _WITH_OWN_OPERAND:
+        words = words[1:]
+    if name == "command" and ("-v" in options or "-V" in options):
+        return []
+    if name == "env" and "-S" in options:
+        command.code = _joined([options["-S"], *words])
+        return []
+    changes_user = name in ("sudo", "doas")
+    if changes_user and not words:  # `sudo -i` is a shell
+        command.code = _input(command, variables)
+    environment: list[str] = []
+    while words and _sets_environment(words[0].text):
+        environment.append(words.pop(0).text)
+    if name == "xargs" and words:
+        words = _filled_by_xargs(command, options, words, variables)
+    folder = options.get("--chdir") or options.get("-C" if name == "env" else "-D")
+    inner = _inner(command, words, resolve(folder.text, command.cwd) if folder else "")
+    inner.uses_initial_path = not changes_user and not any(text.startswith("PATH=") for text in environment)
+    return [inner]
+
+
+def _sets_environment(text: str) -> bool:
+    """An assignment, or the `-` with which env clears all variables."""
+    name, equals, _ = text.partition("=")
+    return text == "-" or (bool(equals) and name.isidentifier())
+
+
+def _filled_by_xargs(
+    command: Command, options: dict[str, Word], template: list[Word], variables: dict[str, str]
+) -> list[Word]:
+    fed = output_of(command.piped_from[-1], variables) if command.piped_from else UNKNOWN
+    placeholder = options.get("-I") or options.get("-J") or Word("")
+    return _filled(template, placeholder.text, [Word(field) for field in split_fields(fed)])
+
+
+def _filled(template: list[Word], placeholder: str, items: list[Word]) -> list[Word]:
+    """The template with the items in the placeholder's place, or else at its end."""
+    if not placeholder or not any(placeholder in word.text for word in template):
+        return template + items
+    filled: list[Word] = []
+    for word in template:
+        if placeholder in word.text:
+            filled += [word.with_text(word.text.replace(placeholder, item.text)) for item in items[:16]]
+        else:
+            filled.append(word)
+    return filled
+
+
+def _run_in_environment(command: Command, args: list[Word], valued: str) -> list[Command]:
+    options, words = split_options(args, valued, stop=True)
+    folder = options.get("--directory")
+    if words and not folder and ("--script" in options or words[0].text.endswith(".py")):
+        command.script = words[0]
+        return []
+    inner = _inner(command, words, resolve(folder.text, command.cwd) if folder else "")
+    inner.uses_initial_path = False
+    return [inner]
+
+
+def _run_in_container(command: Command) -> list[Command]:
+    def next_operand(words: list[Word]) -> tuple[str, list[Word]]:
+        first, *rest = _after_options(words, _CONTAINER_OPTIONS) or [Word("")]
+        return first.text, rest
+
+    verb, words = next_operand(command.words[1:])
+    in_compose = verb == "compose" or command.program == "docker-compose"
+    if verb == "compose":
+        verb, words = next_operand(words)
+    if verb != "exec" and not (verb == "run" and in_compose):
+        return []
+    command.remote = True
+    _container, words = next_operand(words)
+    return [_inner(command, _after_options(words, _CONTAINER_OPTIONS), cwd=UNKNOWN)]
+
+
+def _run_by_find(command: Command) -> list[Command]:
+    actions = _find_actions(command)
+    found = found_by(command) if actions else []
+    commands: list[Command] = []
+    for action in actions:
+        if any("{}" in word.text for word in action):
+            action = _filled(action, "{}", found)
+        commands.append(_inner(command, [Word(word.text, word.raw, glob="*" in word.text) for word in action]))
+    return commands
 
 
 def _find_actions(command: Command) -> list[list[Word]]:
@@ -239,6 +230,106 @@ def _find_actions(command: Command) -> list[list[Word]]:
             collecting = False
         elif collecting:
             actions[-1].append(word)
-    found = found_by(command) if actions else []
-    filled = [_filled(action, "{}", found) if any("{}" in w.text for w in action) else action for action in actions]
-    return [[Word(word.text, word.raw, "*" in word.text) for word in action] for action in filled]
+    return actions
+
+
+def _run_by_parallel(command: Command) -> list[Command]:
+    words = _after_options(command.words[1:], "-j --jobs -n -N")
+    separator = next((index for index, word in enumerate(words) if word.text.startswith(":::")), len(words))
+    items = words[separator + 1 :] or [Word(UNKNOWN)]
+    return [_inner(command, _filled(words[:separator], "{}", items))]
+
+
+def _run_by_watch(command: Command, variables: dict[str, str]) -> list[Command]:
+    words = _after_options(command.words[1:], _WATCH_OPTIONS)
+    if len(words) > 1:
+        return [_inner(command, words)]
+    _set_shell_text(command, variables)
+    return []
+
+
+def _set_shell_text(command: Command, variables: dict[str, str]) -> None:
+    """For programs that hand some of their arguments, or their input, to a shell."""
+    args = command.words[1:]
+    match command.program:
+        case "ssh":
+            command.remote = True
+            after_host = _after_options(args, _SSH_OPTIONS)[1:]
+            command.code = _joined(after_host) or _input(command, variables)
+        case "git" if command.args[:2] == ["submodule", "foreach"]:
+            command.code = _joined(_after_options(args[2:]))
+        case "eval" | "watch":
+            command.code = _joined(_after_options(args, _WATCH_OPTIONS))
+        case "trap":
+            command.code = _joined(args[:1])
+        case "su" | "script":
+            options, _ = split_options(args, "-c --command")
+            command.code = options.get("-c") or _input(command, variables)
+        case _:
+            pass
+
+
+def _interpret(command: Command, variables: dict[str, str]) -> list[Command]:
+    if command.program in SHELLS:
+        _start_shell(command, variables)
+    elif command.name in ("source", "."):
+        _set_program(command, command.words[1:], variables)
+    else:
+        return _start_interpreter(command, variables)
+    return []
+
+
+def _start_shell(command: Command, variables: dict[str, str]) -> None:
+    options, operands = split_options(command.words[1:], "-o -O --rcfile", stop=True)
+    if "-n" in options:  # only checks the syntax
+        return
+    if "-c" in options and operands:
+        command.code = operands[0]
+    elif "-s" in options:
+        command.code = _input(command, variables)
+    else:
+        _set_program(command, operands, variables)
+
+
+def _start_interpreter(command: Command, variables: dict[str, str]) -> list[Command]:
+    name = language(command)
+    interpreter = _INTERPRETERS[name]
+    args = command.words[1:]
+    if name in ("pwsh", "powershell"):  # getopt would take `-NoProfile` for nine options
+        known = interpreter.valued_options.split()
+        args = [word for word in args if not word.text.startswith("-") or word.text in known]
+    options, operands = split_options(args, interpreter.valued_options, stop=True)
+    if name == "python" and "-m" in options:
+        return [_python_module(command, options["-m"])]
+    if "--cwd" in options:
+        command.cwd = resolve(options["--cwd"].text, command.cwd)
+    command.code = next((options[flag] for flag in interpreter.code_options.split() if flag in options), None)
+    if command.code:
+        return []
+    if operands and operands[0].text != "-" and _first_operand_is_doubtful(command, options):
+        command.script = next((word for word in operands[:8] if word.text.endswith(SCRIPT_SUFFIXES)), None)
+    else:
+        _set_program(command, operands, variables)
+    return []
+
+
+def _python_module(command: Command, module: Word) -> Command:
+    words = command.words[command.words.index(module) :] if module in command.words else []
+    inner = _inner(command, words)
+    inner.uses_initial_path = False
+    return inner
+
+
+def _first_operand_is_doubtful(command: Command, options: dict[str, Word]) -> bool:
+    """It may as well be a subcommand, or the value of an option that we do not know."""
+    if command.program in ("bun", "deno"):
+        return True
+    return any(name.startswith("--") and not value.text for name, value in options.items())
+
+
+def _set_program(command: Command, operands: list[Word], variables: dict[str, str]) -> None:
+    """An interpreter runs the file that it is given, or else its input."""
+    if operands and operands[0].text not in ("-", "/dev/stdin"):
+        command.script = operands[0]
+    else:
+        command.code = _input(command, variables)

@@ -11,8 +11,10 @@ if TYPE_CHECKING:
     from collections.abc import Mapping, Sequence
 
 MAX_NESTING = 20
+MAX_PLAIN_LENGTH = 2000  # reading without the parser is quadratic
 
-_SYNTAX = frozenset("$`\\|&;<>(){}[]*?#!\n")
+_SPECIAL = frozenset("$`\\|&;<>(){}[]*?#!\n'\"")
+_SPECIAL_IN_QUOTES = frozenset("$`\\")
 _KEYWORDS = frozenset(
     ["if", "then", "else", "elif", "fi", "for", "while", "until", "do", "done", "case", "esac", "export", "function"]
 )
@@ -27,7 +29,7 @@ def read(text: str | list[str], variables: Mapping[str, str], cwd: str, zsh: boo
         if isinstance(text, str):
             shell.read(text)
         else:
-            shell.run(Command([*map(Word, text)], cwd))
+            shell.run(Command([Word(arg) for arg in text], cwd))
     except (TooComplex, RecursionError):
         script.complete = False
     return script
@@ -41,6 +43,7 @@ class Shell:
         self.variables = variables
         self.parent = parent
         self.functions: set[str] = set()
+        # What holds for the next command. `Command` says what each means.
         self.uses_initial_path = True
         self.conditional = False
         self.status_ignored = False
@@ -59,33 +62,23 @@ class Shell:
 
     def subshell(self) -> Shell:
         shell = Shell(self.script, dict(self.variables), self.parent)
-        shell.functions, shell.uses_initial_path = self.functions, self.uses_initial_path
-        shell.conditional, shell.status_ignored, shell.has_fallback = (
-            self.conditional,
-            self.status_ignored,
-            self.has_fallback,
-        )
+        shell.functions = self.functions
+        shell.uses_initial_path = self.uses_initial_path
+        shell.conditional = self.conditional
+        shell.status_ignored = self.status_ignored
+        shell.has_fallback = self.has_fallback
         return shell
 
     def assign(self, name: str, value: str) -> None:
         self.script.count_step()
         self.variables[name] = value
-        self.uses_initial_path &= name != "PATH"
+        if name == "PATH":
+            self.uses_initial_path = False
 
     def run(self, command: Command, depth: int = 0) -> None:
         if depth > MAX_NESTING:
             raise TooComplex
-        self.script.count_step()
-        self.script.commands.append(command)
-        parent = command.parent
-        command.conditional, command.status_ignored, command.has_fallback = (
-            self.conditional,
-            self.status_ignored,
-            self.has_fallback,
-        )
-        command.remote = bool(parent and parent.remote)
-        command.uses_initial_path &= self.uses_initial_path and (not parent or parent.uses_initial_path)
-        command.function = bool(command.words) and command.words[0].text in self.functions
+        self._record(command)
         if command.function or not command.words:
             return
         self._builtin(command)
@@ -94,6 +87,18 @@ class Shell:
                 self.run(inner, depth + 1)
         if command.code and language(command) in ("sh", ""):
             self._nested(command, command.code)
+
+    def _record(self, command: Command) -> None:
+        self.script.count_step()
+        self.script.commands.append(command)
+        command.conditional = self.conditional
+        command.status_ignored = self.status_ignored
+        command.has_fallback = self.has_fallback
+        command.function = bool(command.words) and command.words[0].text in self.functions
+        parent = command.parent
+        command.remote = bool(parent and parent.remote)
+        if not self.uses_initial_path or (parent and not parent.uses_initial_path):
+            command.uses_initial_path = False
 
     def _builtin(self, command: Command) -> None:
         operands = [arg for arg in command.args if not arg.startswith("-") or arg == "-"]
@@ -112,35 +117,60 @@ class Shell:
         shell.parent = command
         shell.variables["PWD"] = UNKNOWN if command.remote else command.cwd
         if command.program in SHELLS:
-            # A login shell reads a profile, which may set any PATH.
-            shell.uses_initial_path &= not any(
-                arg == "--login" or (arg[:1] == "-" and "l" in arg[:4]) for arg in command.args
-            )
-            after = command.words[command.words.index(code) + 1 :] if code in command.words else []
-            shell.variables |= {str(index): word.text for index, word in enumerate(after)}
-            shell.variables["@"] = " ".join(word.text for word in after[1:])
-        shell.read(code.text, () if code.sources is command.piped_from else command.piped_from)
+            if _is_login_shell(command):  # it reads a profile, which may set any PATH
+                shell.uses_initial_path = False
+            shell.variables |= _positional_parameters(command, code)
+        code_was_piped = code.sources is command.piped_from
+        shell.read(code.text, () if code_was_piped else command.piped_from)
+
+
+def _is_login_shell(command: Command) -> bool:
+    return any(arg == "--login" or (arg.startswith("-") and "l" in arg[:4]) for arg in command.args)
+
+
+def _positional_parameters(command: Command, code: Word) -> dict[str, str]:
+    """In `sh -c CODE a b`, $0 is a and $1 is b."""
+    words = command.words[command.words.index(code) + 1 :] if code in command.words else []
+    parameters = {str(index): word.text for index, word in enumerate(words)}
+    parameters["@"] = " ".join(word.text for word in words[1:])
+    return parameters
 
 
 def _plain_words(text: str, home: str) -> list[Word] | None:
-    """The words of a command that has nothing but spaces and simple quotes, which needs no parser."""
-    words: list[Word] = []
+    """The words of a command that has nothing but spaces and simple quotes. None if it needs the parser."""
     rest = text.strip(" \t\n")
-    if len(rest) > 2000:
+    if len(rest) > MAX_PLAIN_LENGTH:
         return None
-    while rest and not (rest[0] == "#" and "\n" not in rest):
-        if rest[0] in "'\"":
-            body, closed, after = rest[1:].partition(rest[0])
-            if not closed or after[:1].strip(" \t") or (rest[0] == '"' and not set("$`\\").isdisjoint(body)):
-                return None
-            words.append(Word(body, rest[: len(body) + 2]))
-        else:
-            body = rest.replace("\t", " ").partition(" ")[0]
-            after = rest[len(body) :]
-            if not _SYNTAX.isdisjoint(body) or "'" in body or '"' in body or (body[0] == "~" and body[1:2] not in "/"):
-                return None
-            words.append(Word(expand_home(body, home), body))
-        rest = after.lstrip(" \t")
-        if rest.startswith("\n"):
+    words: list[Word] = []
+    while rest:
+        if rest[0] == "#" and "\n" not in rest:
+            break
+        word = _quoted_word(rest) if rest[0] in "'\"" else _bare_word(rest, home)
+        if word is None:
             return None
-    return None if words and ("=" in words[0].raw or words[0].raw in _KEYWORDS) else words
+        words.append(word)
+        rest = rest[len(word.raw) :].lstrip(" \t")
+    if words and ("=" in words[0].raw or words[0].raw in _KEYWORDS):
+        return None
+    return words
+
+
+def _quoted_word(text: str) -> Word | None:
+    """The first word, if one pair of quotes holds all of it and nothing in them is expanded."""
+    quote = text[0]
+    body, closed, after = text[1:].partition(quote)
+    if not closed or after[:1] not in ("", " ", "\t"):
+        return None
+    if quote == '"' and not _SPECIAL_IN_QUOTES.isdisjoint(body):
+        return None
+    return Word(body, raw=quote + body + quote)
+
+
+def _bare_word(text: str, home: str) -> Word | None:
+    """The first word, if nothing in it is special but a leading `~` for HOME."""
+    raw = text.replace("\t", " ").partition(" ")[0]
+    if not _SPECIAL.isdisjoint(raw):
+        return None
+    if raw[0] == "~" and raw[1:2] not in ("", "/"):
+        return None
+    return Word(expand_home(raw, home), raw)
