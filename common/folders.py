@@ -19,8 +19,11 @@ def expand_home(path: str, home: str) -> str:
 
 def shorten(path: object, home: object) -> str:
     """The path as people write it, with `~` for HOME."""
-    path, home = str(path), str(home)
-    return "~" + path[len(home) :] if home != "/" and is_within(path, home) else path
+    path = str(path)
+    home = str(home)
+    if home != "/" and is_within(path, home):
+        return "~" + path[len(home) :]
+    return path
 
 
 def is_within(path: str, folder: str) -> bool:
@@ -76,7 +79,9 @@ def _git_link(root: str) -> str:
 def temporary_folders(env: Mapping[str, str]) -> list[str]:
     folders = ["/tmp", "/var/tmp", "/dev/shm", "/var/folders", "/private/tmp", "/private/var/folders"]
     own = os.path.normpath(env.get("TMPDIR") or "/")
-    return [*folders, own] if own.startswith("/") and own != "/" else folders
+    if own.startswith("/") and own != "/":
+        folders.append(own)
+    return folders
 
 
 def make_private_folder(folder: str) -> None:

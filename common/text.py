@@ -56,13 +56,18 @@ def suggest(word: str, choices: Iterable[str]) -> str:
     """A hint for a name that is not one of the choices."""
     choices = list(choices)
     match = nearest(word, choices)
-    return f"did you mean {match}?" if match else f"choose from: {', '.join(choices) or '(none)'}"
+    if match:
+        return f"did you mean {match}?"
+    return f"choose from: {', '.join(choices) or '(none)'}"
 
 
 def count(number: int, noun: str, plural: str = "") -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+    if number != 1:
+        noun = plural or f"{noun}s"
+    return f"{number:,} {noun}"
 
 
 def listing(words: Iterable[str]) -> str:
+    """`a, b and c`"""
     *others, last = words
     return f"{', '.join(others)} and {last}" if others else last

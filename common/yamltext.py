@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from .errors import InvalidFile
 from .text import BOM, decode, suggest
-from .values import KeyPath, Object, as_array, has_kind, is_array, is_object, kind_name, kind_of
+from .values import KeyPath, Object, has_kind, is_array, is_object, kind_name, kind_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -30,10 +30,9 @@ class LocatedYaml:
 
     def expect(self, key_path: KeyPath, value: Any, kind: type) -> Any:
         if not has_kind(value, kind):
-            name = next((f"`{step}`" for step in reversed(key_path) if isinstance(step, str)), "the file")
-            name = f"each item of {name}" if key_path and isinstance(key_path[-1], int) else name
+            problem = f"{_name_of(key_path)} must be {kind_name(kind)}, not {kind_of(value)}"
             hint = "put it in quotes" if kind is str and value is not None else ""
-            raise self.error(key_path, f"{name} must be {kind_name(kind)}, not {kind_of(value)}", hint)
+            raise self.error(key_path, problem, hint)
         return value
 
     def choice(self, key_path: KeyPath, value: str, choices: Collection[str], what: str) -> str:
@@ -51,47 +50,70 @@ class LocatedYaml:
 
     def texts(self, key_path: KeyPath, value: Any) -> list[str]:
         """One string or a list of them."""
-        if not is_array(value):
-            return [] if value is None else [self.expect(key_path, value, str)]
-        return [self.expect((*key_path, index), item, str) for index, item in enumerate(as_array(value))]
+        if value is None:
+            return []
+        if is_array(value):
+            return [self.expect((*key_path, index), item, str) for index, item in enumerate(value)]
+        return [self.expect(key_path, value, str)]
+
+
+def _name_of(key_path: KeyPath) -> str:
+    keys = [step for step in key_path if isinstance(step, str)]
+    name = f"`{keys[-1]}`" if keys else "the file"
+    if key_path and isinstance(key_path[-1], int):
+        return f"each item of {name}"
+    return name
 
 
 def load_yaml(data: bytes, path: object) -> LocatedYaml:
     from ruamel.yaml import YAML, YAMLError
 
-    text = decode(data, path)[0].removeprefix(BOM).replace("\r\n", "\n")
-    located = LocatedYaml(path, None)
+    text, _ = decode(data, path)
+    text = text.removeprefix(BOM).replace("\r\n", "\n")
+    located = LocatedYaml(path, value=None)
     try:
         yaml: Any = YAML(typ="safe", pure=True)
         root = yaml.compose(text)
-        located.value = root and _plain(root, (), yaml.constructor, located)
+        if root is not None:
+            located.value = _plain(root, (), yaml.constructor, located)
     except YAMLError as error:
         raise _explain(error, text, path) from None
-    except (RecursionError, ValueError) as error:
-        problem = "this is nested too deeply" if isinstance(error, RecursionError) else str(error)
-        raise InvalidFile(path, problem) from None
+    except RecursionError:
+        raise InvalidFile(path, "this is nested too deeply") from None
+    except ValueError as error:
+        raise InvalidFile(path, str(error)) from None
     return located
 
 
 def _plain(node: Any, key_path: KeyPath, constructor: Any, located: LocatedYaml) -> Any:
-    lines = located.lines
-    lines.setdefault(key_path, node.start_mark.line + 1)
-    if len(lines) > MAX_VALUES:
+    located.lines.setdefault(key_path, node.start_mark.line + 1)
+    if len(located.lines) > MAX_VALUES:
         raise located.error(key_path[:1], f"this holds more than {MAX_VALUES:,} values")
-    if node.id == "sequence":
-        return [_plain(item, (*key_path, i), constructor, located) for i, item in enumerate(node.value)]
     if node.id == "scalar":
-        # `1.10`, `007` and dates stay as they were typed: reading them as numbers would respell them.
-        value = constructor.construct_object(node)
-        exact = value is None or isinstance(value, bool) or str(value) == node.value
-        return value if exact and isinstance(value, int | float | None) else str(node.value)
+        return _plain_scalar(node, constructor)
+    if node.id == "sequence":
+        return [_plain(item, (*key_path, index), constructor, located) for index, item in enumerate(node.value)]
+    return _plain_mapping(node, key_path, constructor, located)
+
+
+def _plain_scalar(node: Any, constructor: Any) -> str | float | None:
+    """`1.10`, `007` and dates stay as they were typed: reading them as numbers would respell them."""
+    value = constructor.construct_object(node)
+    if value is None or isinstance(value, bool):
+        return value
+    if isinstance(value, int | float) and str(value) == node.value:
+        return value
+    return str(node.value)
+
+
+def _plain_mapping(node: Any, key_path: KeyPath, constructor: Any, located: LocatedYaml) -> Object:
     result: Object = {}
     merged: Object = {}
     for key_node, value_node in node.value:
         if key_node.id != "scalar":
             raise located.error(key_path, "YAML reads a leading {{ as an object", "put the value in quotes")
         key = key_node.value
-        lines[(*key_path, key)] = key_node.start_mark.line + 1
+        located.lines[(*key_path, key)] = key_node.start_mark.line + 1
         if key in result:
             raise located.error((*key_path, key), f"`{key}` is given twice", "remove one")
         value = _plain(value_node, (*key_path, key), constructor, located)
@@ -108,15 +130,18 @@ def _explain(error: Exception, text: str, path: object) -> InvalidFile:
     if mark is None:
         return InvalidFile(path, problem)
     line = [*text.split("\n"), ""][int(mark.line)]
-    hint = ""
+
+    def fault(problem: str, hint: str = "") -> InvalidFile:
+        return InvalidFile(path, problem, mark.line + 1, mark.column + 1, hint)
+
     if line.startswith("```"):
-        problem, hint = "this is a Markdown code fence", "remove it"
-    elif "alias" in str(error):
-        problem, hint = "YAML reads a leading * as an alias", 'put the value in quotes, as in "*"'
-    elif "\t" in line[: mark.column + 1]:
-        problem, hint = "YAML does not allow a tab here", "indent with spaces"
-    elif ":\u00a0" in text or "\u00a0" in line:
-        problem, hint = "a no-break space stands on or before this line", "replace it with a plain space"
-    elif "{{" in line or line.count(": ") > 1:
-        hint = "put the value in quotes"
-    return InvalidFile(path, problem, mark.line + 1, mark.column + 1, hint)
+        return fault("this is a Markdown code fence", hint="remove it")
+    if "alias" in str(error):
+        return fault("YAML reads a leading * as an alias", hint='put the value in quotes, as in "*"')
+    if "\t" in line[: mark.column + 1]:
+        return fault("YAML does not allow a tab here", hint="indent with spaces")
+    if ":\u00a0" in text or "\u00a0" in line:
+        return fault("a no-break space stands on or before this line", hint="replace it with a plain space")
+    if "{{" in line or line.count(": ") > 1:
+        return fault(problem, hint="put the value in quotes")
+    return fault(problem)

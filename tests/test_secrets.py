@@ -9,7 +9,8 @@ from hookwright.journal import writer
 from hookwright.journal.scrub import scrub_input, scrub_text
 
 # § stands for the secret. Each case is tried with a random one, and with one that a person would choose.
-RANDOM, CHOSEN = "Zq8xW3vT7bN1mK5p", "hunter2"
+RANDOM = "Zq8xW3vT7bN1mK5p"
+CHOSEN = "hunter2"
 
 COMMANDS = r"""
 echo § | gh secret set API_KEY

@@ -35,7 +35,7 @@ def masked(text: str, spans: list[Span]) -> str:
     pieces: list[str] = []
     done = 0
     for start, end in _joined(spans):
-        pieces += text[done:start], MASK
+        pieces += [text[done:start], MASK]
         done = end
     return "".join(pieces) + text[done:]
 
@@ -78,7 +78,8 @@ def _joined(spans: list[Span]) -> list[Span]:
     joined: list[Span] = []
     for start, end in sorted(spans):
         if joined and start < joined[-1][1]:
-            joined[-1] = joined[-1][0], max(end, joined[-1][1])
+            last_start, last_end = joined[-1]
+            joined[-1] = (last_start, max(end, last_end))
         else:
             joined.append((start, end))
     return joined

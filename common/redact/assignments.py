@@ -8,6 +8,9 @@ from .english import is_listed, is_usual
 from .names import has_hint, is_secret, parts_of
 from .values import VALUE, Span, is_word, is_wordy, looks_random, value_span
 
+MAX_VALUE_LENGTH = 10_000
+_RANDOM_VALUE = "any value 123"  # to ask whether a name could be a secret's, before its value is known
+
 _NAME = r"(?<![\w.-])[\w.-]++"
 _ASSIGNED = (
     r"""(?:\\?["']\]?|\*\*)?(?:: ?[\w\[\]|&' ]{1,30}?(?= = ))?[ \t]*+(?P<sign>:=|=>|[:=](?![=:]))(?:\*\*)?[ \t]*+"""
@@ -40,32 +43,52 @@ def assigned_spans(text: str) -> list[Span]:
     for name in re.finditer(_NAME, text):
         if name.start() >= done and has_hint(name[0].lower()):
             found = _secrets_after(name)
-            spans += found
-            done = found[-1][1] if found else done
+            if found:
+                spans += found
+                _, done = found[-1]
     return spans
 
 
 def _secrets_after(name: re.Match[str]) -> list[Span]:
-    text, limit = name.string, name.end() + 10_000
-    if not is_secret(name[0], "any value 123"):
+    if not is_secret(name[0], _RANDOM_VALUE):
         return []
+    text = name.string
+    limit = name.end() + MAX_VALUE_LENGTH
     match = re.compile(_ASSIGNED).match(text, name.end(), limit)
     if not match and name[0].startswith("-") and not name[0].startswith(_SWITCHES):
         match = re.compile(_FOLLOWING).match(text, name.end(), limit)
-    if not match and re.compile(_SETTER).search(text, max(0, name.start() - 30), name.start()):
-        argument = re.compile(_SECOND_ARGUMENT).match(text, name.end(), limit)
-        return [span] if argument and (span := value_span(text, *argument.span("secret"))) else []
-    span = value_span(text, *match.span(match.lastgroup or 0)) if match else None
-    if not match or not span or not is_secret(name[0], text[span[0] : span[1]]):
+    if match:
+        return _secrets_in_value(name, match)
+    return _second_argument(name, limit)
+
+
+def _second_argument(name: re.Match[str], limit: int) -> list[Span]:
+    """`setenv("TOKEN", "…")`"""
+    text = name.string
+    if not re.compile(_SETTER).search(text, max(0, name.start() - 30), name.start()):
+        return []
+    argument = re.compile(_SECOND_ARGUMENT).match(text, name.end(), limit)
+    span = argument and value_span(text, *argument.span("secret"))
+    return [span] if span else []
+
+
+def _secrets_in_value(name: re.Match[str], match: re.Match[str]) -> list[Span]:
+    text = name.string
+    span = value_span(text, *match.span(match.lastgroup or 0))
+    if not span:
         return []
     start, end = span
+    if not is_secret(name[0], text[start:end]):
+        return []
     if text.endswith(("?", "&"), 0, name.start()):  # in a URL's query
         value = text[start:end].partition("&")[0]
         return [(start, start + len(value))] if value else []
     is_bare = match.lastgroup == "secret" and not any(quote in text[match.start("secret") : end] for quote in "\"'`")
     if is_bare and (_is_statement(name, match) or _is_code(name, match)):
         return _literals_in_line(text, start)
-    return [] if is_bare and _is_prose(name[0], match) else [span]
+    if is_bare and _is_prose(name[0], match):
+        return []
+    return [span]
 
 
 def _is_statement(name: re.Match[str], match: re.Match[str]) -> bool:
@@ -93,10 +116,10 @@ def _is_code(name: re.Match[str], match: re.Match[str]) -> bool:
     steps = re.findall(r"\w+", expression["path"])
     is_named = bool(steps) and all(map(is_wordy, steps))
     if expression["next"].endswith(("(", "[", "<")):
-        at = match.start("secret") + expression.end()
+        after_bracket = match.start("secret") + expression.end()
         is_spaced = match.string.endswith(" = ", 0, match.start("secret"))
         is_function = (len(steps) > 1 or is_spaced) and "".join(steps[-1:]).islower()  # b64encode
-        return (is_named or is_function) and _opens_arguments(match.string[at : at + 200])
+        return (is_named or is_function) and _opens_arguments(match.string[after_bracket : after_bracket + 200])
     if not is_named or _is_option_list(name, match):
         return False
     if len(steps) > 1 and (steps[0].lower() in _RECEIVERS or is_secret(steps[-1], "")):

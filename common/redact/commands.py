@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from .english import FUNCTION_WORDS, is_listed, is_usual
 from .names import has_hint, is_secret, labels_a_secret, parts_of
@@ -31,10 +31,12 @@ _BYSTANDERS = frozenset("grep rg ag ls mkdir pytest jest vitest".split())
 _SUDO_FROM_INPUT = r"\bsudo(?: -[A-Za-z]++(?: [^\s-]\S*+)?|(?!)){0,6}? (?:-[A-Za-z]{0,3}S|--stdin)"
 _TEXT_FILES = ("", "txt", "key", "pem", "secret", "token", "pass", "pw", "password")
 
+_Use = tuple[list[Word], list[str]]  # a program's arguments, and the places of secrets among them: see roles.py
+
 
 def passed_spans(text: str) -> list[Span]:
     finder = _Finder(text)
-    finder.search(0, len(text), 0)
+    finder.search(0, len(text), depth=0)
     return finder.spans + finder.assignments()
 
 
@@ -43,7 +45,7 @@ class _Finder:
         self.text = text
         self.spans: list[Span] = []
         self.variables: set[str] = set()  # that stood where a secret belongs
-        self.drained: set[Command] = set()
+        self.followed: set[Command] = set()  # whose input has been taken already
 
     def search(self, start: int, end: int, depth: int, carrier: Command | None = None) -> None:
         for command in commands_in(self.text, start, end):
@@ -56,8 +58,8 @@ class _Finder:
                 self._examine(command)
                 quoted = [(word.start, word.end) for word in command.words if " " in word.text]
             if depth < MAX_DEPTH:
-                self._search_within(command.input, depth + 1, None)
-                self._search_within(quoted, depth + 1, command if carries else None)
+                self._search_within(command.input, depth + 1, carrier=None)
+                self._search_within(quoted, depth + 1, carrier=command if carries else None)
 
     def _search_within(self, spans: list[Span], depth: int, carrier: Command | None) -> None:
         for start, end in spans:
@@ -65,7 +67,8 @@ class _Finder:
             if may_hold_role(spelt.lower()):
                 wrapping = re.match(r"""[\w=:-]*+(?:"?[$<]\(|["'])""", spelt)
                 if wrapping:
-                    start, end = start + wrapping.end(), end - 1
+                    start += wrapping.end()
+                    end -= 1
                 self.search(start, end, depth, carrier)
 
     def assignments(self) -> list[Span]:
@@ -83,7 +86,7 @@ class _Finder:
             if flag.text.endswith(("-command", "-cmd")) and labels_a_secret(flag.text):
                 self._take_output(script.start + 1, script.end - 1)
         is_prose = any(self.text[word.start : word.end] in FUNCTION_WORDS for word in command.words[:MAX_WORDS])
-        for arguments, places in _roles_in(command.words):
+        for arguments, places in _uses_in(command.words):
             for place in places:
                 if place == "<":
                     self._take_input(command)
@@ -93,7 +96,7 @@ class _Finder:
     def _take_arguments(self, place: str, arguments: list[Word], is_prose: bool) -> None:
         # In a sentence, the words after a command are not its operands. That after an option mostly is its value.
         is_talk = is_listed if place.startswith("-") else _is_plain
-        for start, end in _at(place, arguments, self.text):
+        for start, end in _spans_in_place(place, arguments, self.text):
             if not (is_prose and is_talk(self.text[start:end].rstrip(".,:"))):
                 self._take(start, end)
 
@@ -101,8 +104,8 @@ class _Finder:
         waiting = [command]
         while waiting:
             source = waiting.pop()
-            if source not in self.drained:
-                self.drained.add(source)
+            if source not in self.followed:
+                self.followed.add(source)
                 waiting += source.piped_from
                 for span in source.input:
                     self._take(*span)
@@ -110,22 +113,24 @@ class _Finder:
                     self._take_printed(source)
 
     def _take_output(self, start: int, end: int) -> None:
-        for inner in commands_in(self.text, start, end)[:1]:
-            self._take_printed(inner)
+        commands = commands_in(self.text, start, end)
+        if commands:
+            self._take_printed(commands[0])
 
     def _take_printed(self, command: Command) -> None:
         names = [word.text.rpartition("/")[2] for word in command.words]
-        at = next((index for index, name in enumerate(names) if name in _PRINTERS), len(names))
-        words = [word for word in command.words[at + 1 :] if word.text not in ("-n", "-e", "-en", "-ne", "--")]
-        if len(words) > 1 and names[at] == "printf" and "%" in words[0].text:
+        printer = next((index for index, name in enumerate(names) if name in _PRINTERS), None)
+        if printer is None:
+            return
+        words = [word for word in command.words[printer + 1 :] if word.text not in ("-n", "-e", "-en", "-ne", "--")]
+        if len(words) > 1 and names[printer] == "printf" and "%" in words[0].text:
             del words[0]
         for word in words:
             self._take(word.start, word.end)
 
     def _take(self, start: int, end: int) -> None:
-        spelt = self.text[start:end]
-        opening = re.match(r"""\$?'|\\?"|""", spelt)
-        start += opening.end() if opening else 0
+        if opening := re.match(r"""\$?'|\\?\"""", self.text[start:end]):
+            start += opening.end()
         value = self.text[start:end].removesuffix('\\"').rstrip("\"'")
         if value.startswith(("$(", "<(")):
             self._take_output(start + 2, start + len(value) - 1)
@@ -143,17 +148,20 @@ def _is_plain(value: str) -> bool:
 def _reads_a_secret(command: Command) -> bool:
     """Whether an option says that a secret comes as input, or what it writes goes to a file that is named for one."""
     words = [word.text for word in command.words]
-    if re.search(_SUDO_FROM_INPUT, " ".join(word if word and " " not in word else "_" for word in words[:MAX_WORDS])):
+    line = " ".join(word if word and " " not in word else "_" for word in words[:MAX_WORDS])
+    if re.search(_SUDO_FROM_INPUT, line):
         return True
     if any(word.startswith("\\password") for word in words):  # psql's
         return True
-    for word, following in zip(words, [*words[1:], ""], strict=True):
+    for word, following in zip_longest(words, words[1:], fillvalue=""):
         flag, _, value = word.partition("=")
         from_input = "stdin" in word or (value or following) in ("-", "0", "stdin", "/dev/stdin", "fd:0")
         is_named = labels_a_secret(flag) or (flag.endswith("-stdin") and has_hint(flag))
         if flag.startswith("-") and (flag.startswith("--with-") or from_input) and is_named:
             return True
-    files = command.outputs + (words[words.index("tee") + 1 :] if "tee" in words else [])
+    files = list(command.outputs)
+    if "tee" in words:
+        files += words[words.index("tee") + 1 :]
     return any(map(_is_secret_file, files))
 
 
@@ -166,9 +174,9 @@ def _is_secret_file(path: str) -> bool:
     return is_named or folder.endswith("secrets")
 
 
-def _roles_in(words: list[Word]) -> list[tuple[list[Word], list[str]]]:
-    """The arguments and the places of secrets, for each role. A program may stand behind any wrapper."""
-    roles: list[tuple[list[Word], list[str]]] = []
+def _uses_in(words: list[Word]) -> list[_Use]:
+    """One for each role that the words fit. A program may stand behind any wrapper."""
+    uses: list[_Use] = []
     seen: set[str] = set()
     for index, word in enumerate(words[: 4 * MAX_WORDS]):
         if word.text in seen or len(word.text) > 200 or " " in word.text:
@@ -177,10 +185,11 @@ def _roles_in(words: list[Word]) -> list[tuple[list[Word], list[str]]]:
         arguments = words[index + 1 : index + MAX_WORDS]
         for needed, places in roles_of(word.text.rpartition("/")[2].lower()):
             if (rest := _after(needed, arguments)) is not None:
-                roles.append((rest, places))
+                uses.append((rest, places))
         if words[0].text not in _BYSTANDERS:
-            roles += _spelt_out(words[index - 1].text if index else "", word.text, arguments)
-    return roles
+            before = words[index - 1].text if index > 0 else ""
+            uses += _spelt_out(before, word.text, arguments)
+    return uses
 
 
 def _after(needed: list[str], arguments: list[Word]) -> list[Word] | None:
@@ -188,21 +197,22 @@ def _after(needed: list[str], arguments: list[Word]) -> list[Word] | None:
     texts = [word.text for word in arguments]
     start = 0
     for pattern in needed:
-        at = next((index for index, text in enumerate(texts) if fits(pattern, text)), None)
-        if at is None:
+        position = next((index for index, text in enumerate(texts) if fits(pattern, text)), None)
+        if position is None:
             return None
         if not pattern.startswith("--"):  # those may stand anywhere
-            start = max(start, at + 1)
+            start = max(start, position + 1)
     end = texts.index("ssh") if "ssh" in texts else len(texts)  # sshpass, whose -p is not that of ssh
     return arguments[start:end]
 
 
-def _spelt_out(before: str, word: str, arguments: list[Word]) -> list[tuple[list[Word], list[str]]]:
+def _spelt_out(before: str, word: str, arguments: list[Word]) -> list[_Use]:
     """Roles that any program's own words tell: `login`, `secret set`, `create-secret`, `config set token`."""
     if word.startswith("-") or "/" in word or "." in word:
         return []
     if word.rpartition(":")[2] in LOGINS:
-        return [(arguments, _LOGGING_IN.split() if before not in ("", "test", "logs") else ["-p"])]
+        places = ["-p"] if before in ("", "test", "logs") else _LOGGING_IN.split()
+        return [(arguments, places)]
     parts = parts_of(word.replace("password", "-password"))  # resetpassword
     nearby = {*parts, *parts_of(before[:40])}
     is_version = before == "versions" and word == "add"
@@ -217,10 +227,10 @@ def _spelt_out(before: str, word: str, arguments: list[Word]) -> list[tuple[list
     return []
 
 
-def _setting(verb: str, arguments: list[Word]) -> list[tuple[list[Word], list[str]]]:
+def _setting(verb: str, arguments: list[Word]) -> list[_Use]:
     """`set NAME VALUE`, where the name is a secret's."""
     operands = [word for word in arguments if not word.text.startswith("-")][:3]
-    for name, following in zip(operands[:2], [*operands[1:], None], strict=False):
+    for name, following in zip_longest(operands[:2], operands[1:]):
         if verb in _TYPISTS:
             is_named = not is_word(name.text) and labels_a_secret(name.text)
         else:
@@ -232,7 +242,7 @@ def _setting(verb: str, arguments: list[Word]) -> list[tuple[list[Word], list[st
     return []
 
 
-def _at(place: str, arguments: list[Word], text: str) -> list[Span]:
+def _spans_in_place(place: str, arguments: list[Word], text: str) -> list[Span]:
     """The arguments in a place, as roles.py spells it."""
     if place[0] == "-" or place.endswith("+"):
         return _option_values(place, arguments, text)
@@ -247,9 +257,11 @@ def _at(place: str, arguments: list[Word], text: str) -> list[Span]:
 
 def _secret_operands(place: str, operands: list[Word]) -> list[Word]:
     operands = [word for word in operands if not re.match(r"[\w.-]++=[^=]", word.text)]
-    found = [word for word in operands if looks_random(word.text) and "/" not in word.text[:12]]
     if place == "value":  # after a name, unless it is a file's or a stage's
-        return [word for word in operands[1:2] if not _is_plain(word.text) and not re.search(r"[/.]", word.text)]
+        if len(operands) < 2 or _is_plain(operands[1].text) or re.search(r"[/.]", operands[1].text):
+            return []
+        return [operands[1]]
+    found = [word for word in operands if looks_random(word.text) and "/" not in word.text[:12]]
     if place.isdigit() and len(operands) >= int(place) and not is_listed(operands[-1].text):
         found.append(operands[-1])
     return found
@@ -269,13 +281,15 @@ def _operands(arguments: list[Word]) -> list[Word]:
 def _option_values(place: str, arguments: list[Word], text: str) -> list[Span]:
     flag = place.rstrip("+%")
     spans: list[Span] = []
-    for word, following in zip(arguments, [*arguments[1:], None], strict=False):
+    for word, following in zip_longest(arguments, arguments[1:]):
         if word.text == flag:
             if following and not place.endswith("+") and not following.text.startswith("-"):
                 spans.append((following.start, following.end))
         elif word.text.startswith(flag + "=") or (word.text.startswith(flag) and flag[1] != "-"):
             start = text.index(flag, word.start) + len(flag)
-            spans.append((start + 1 if text[start] == "=" else start, word.end))
+            if text[start] == "=":
+                start += 1
+            spans.append((start, word.end))
     if place.endswith("%"):
         return [span for start, end in spans if (span := _behind("%:,=", start, end, text))]
     return [(start, end) for start, end in spans if not re.fullmatch(r"\d++:\d++", text[start:end])]  # ports
@@ -283,5 +297,7 @@ def _option_values(place: str, arguments: list[Word], text: str) -> list[Span]:
 
 def _behind(signs: str, start: int, end: int, text: str) -> Span | None:
     """What follows the first of the signs, unless it is a file to read or the rest of a URL."""
-    at = next((index for index in range(start, end) if text[index] in signs), None)
-    return None if at is None or text.startswith(("@", "//"), at + 1) else (at + 1, end)
+    sign = next((index for index in range(start, end) if text[index] in signs), None)
+    if sign is None or text.startswith(("@", "//"), sign + 1):
+        return None
+    return sign + 1, end

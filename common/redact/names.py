@@ -53,16 +53,17 @@ def is_secret(name: str, value: str) -> bool:
 def labels_a_secret(label: str) -> bool:
     """Whether these words or this selector point at a field for a secret: `Confirm password`, `input#pwd`."""
     parts = parts_of(label[:200])
-    pairs = (f"{first} {second}" for first, second in pairwise(parts))
     if any(part.rstrip("0123456789") in _LABELS or "password" in part for part in parts):
         return True
-    return any(pair in _LABEL_PAIRS for pair in pairs) or any(word in label for word in ("密码", "パスワード"))
+    if any(f"{first} {second}" in _LABEL_PAIRS for first, second in pairwise(parts)):
+        return True
+    return "密码" in label or "パスワード" in label  # these scripts put no space between words
 
 
 def parts_of(name: str) -> list[str]:
     """Its words in lower case, parted at humps and at all that is no letter or digit."""
     letters: list[str] = []
-    for before, letter in zip(" " + name, name, strict=False):
+    for before, letter in pairwise(" " + name):
         if letter.isupper() and before.islower():
             letters.append(" ")
         letters.append(letter if letter.isalnum() else " ")

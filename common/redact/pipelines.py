@@ -37,7 +37,8 @@ class Command:
 
 class _Reader:
     def __init__(self, text: str, end: int) -> None:
-        self.text, self.end = text, end
+        self.text = text
+        self.end = end
         self.commands = [Command([])]
         self.redirect = ""  # the sign whose word comes next
         self.documents: list[tuple[Command, str]] = []  # here-documents that begin on the next line
@@ -57,7 +58,8 @@ class _Reader:
         return self.commands
 
     def _word(self, word: Word) -> None:
-        command, redirect = self.commands[-1], self.redirect
+        command = self.commands[-1]
+        redirect = self.redirect
         self.redirect = ""
         if not redirect:
             command.words.append(word)
@@ -80,7 +82,8 @@ class _Reader:
             self._separate(sign)
 
     def _separate(self, sign: str) -> None:
-        self.redirect, self.closed = "", []
+        self.redirect = ""
+        self.closed = []
         if sign in ("(", "{"):
             self.groups.append(len(self.commands))
         elif sign in (")", "}") and self.groups:
@@ -89,16 +92,18 @@ class _Reader:
         self.commands.append(Command([]))
 
     def _read_documents(self, position: int) -> int:
+        """Gives each waiting command its here-document, and returns where the text goes on."""
         for command, delimiter in self.documents:
-            start = line_end = position
+            start = body_end = position
             while position < self.end:
                 found = self.text.find("\n", position, self.end)
                 stop = self.end if found < 0 else found
-                line, position = self.text[position:stop], stop + 1
+                line = self.text[position:stop]
+                position = stop + 1
                 if line.strip() == delimiter:
                     break
-                line_end = stop
-            command.input.append((start, line_end))
+                body_end = stop
+            command.input.append((start, body_end))
         self.documents = []
         return position
 

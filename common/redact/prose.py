@@ -16,8 +16,9 @@ _LINK = (
     r"(?: (?:is|was|are|should be|will be|has been|->|-|–|—)(?: now| still| just)?(?: (?:re)?set to| changed to)?:?"
     r"| to|'s|(?<!password)(?<!passwd):)"  # `password: …` is an assignment
 )
+_CHANGED_FROM = r"(?i)\b(?P<password>pass(?:word|phrase|code))(?: \w{1,20}+){0,4}? from "
 
-# Each follows the hints of which one must occur.
+# Each pattern follows the hints, with _ for a space, of which one must occur for it to be tried.
 _PATTERNS = (
     (
         "pass pw pin token secret key cred",
@@ -30,10 +31,8 @@ _PATTERNS = (
         rf"(?i)(?<!\S){_VALUE} (?:as|is|for) (?:the |my )?(?:\w{{1,20}}+ )?"
         rf"(?:(?P<password>{_PASSWORD})|token|key|secret)(?![\w-])",
     ),
-    *(
-        ("pass", rf"(?i)\b(?P<password>pass(?:word|phrase|code))(?: \w{{1,20}}+){{0,4}}? from {old}{_VALUE}")
-        for old in ("", r"\S{1,200}+ to ")
-    ),
+    ("pass", rf"{_CHANGED_FROM}{_VALUE}"),
+    ("pass", rf"{_CHANGED_FROM}\S{{1,200}}+ to {_VALUE}"),
     (
         "log_in login sign_in cred",
         r"(?i)\b(?:(?:log|sign) ?in(?: to \S{1,60}+)?(?: with| as| using| is|:)|cred(?:ential)?s(?: are)?:?) "
@@ -58,7 +57,9 @@ def told_spans(text: str, lowered: str) -> list[Span]:
     spans: list[Span] = []
     for hints, pattern in _PATTERNS:
         if any(hint.replace("_", " ") in lowered for hint in hints.split()):
-            spans += filter(None, map(_told, re.finditer(pattern, text)))
+            for match in re.finditer(pattern, text):
+                if span := _told(match):
+                    spans.append(span)
     if "password" in lowered or "passphrase" in lowered or "log in" in lowered:
         spans += _near_the_word(text)
     if "|" in text:
@@ -96,7 +97,8 @@ def _in_tables(text: str) -> list[Span]:
 
 def _told(match: re.Match[str]) -> Span | None:
     found = match.groupdict()
-    if (found["password"] or "").lower().startswith("pin") and not (found["bare"] or found["quoted"])[:4].isdigit():
+    is_pin = (found["password"] or "").lower().startswith("pin")
+    if is_pin and not (found["bare"] or found["quoted"])[:4].isdigit():
         return None
     if found.get("quoted"):
         return match.span("quoted") if _is_quoted_secret(match) else None
@@ -105,24 +107,26 @@ def _told(match: re.Match[str]) -> Span | None:
 
 def _bare_secret(match: re.Match[str]) -> Span | None:
     found = match.groupdict()
-    start, value = match.start("bare"), found["bare"].rstrip(".,;:?)*'")
+    value = found["bare"].rstrip(".,;:?)*'")
+    start = match.start("bare")
+    end = start + len(value)
     if is_stand_in(value) or _is_code_or_place(value):
         return None
     if not found["password"]:
-        return (start, start + len(value)) if _is_token(value) or _is_declared(match, value) else None
+        return (start, end) if _is_token(value) or _is_declared(match, value) else None
     if found.get("link") and (phrase := _phrase_at(match.string, start)):
         return phrase
     word = value.rstrip("!")
     # A word such as `flying` may belong to the sentence, but not if the sentence has no other candidate.
-    rest = match.string[start + len(value) : start + len(value) + 2]
+    rest = match.string[end : end + 2]
     ends_there = found.get("link") and is_word(word) and not re.match(r",? \w", rest)
     belongs_to_sentence = is_listed(word) if ends_there else is_usual(word)
     if belongs_to_sentence or len(word) < 4 or not any(c.isalnum() for c in word):
         return None
     is_plain = all(map(is_word, re.split(r"[-_/.]", word)))
-    if is_plain and not _is_named_outright(match, start + len(value)):
+    if is_plain and not _is_named_outright(match, end):
         return None
-    return start, start + len(value)
+    return start, end
 
 
 def _is_quoted_secret(match: re.Match[str]) -> bool:
@@ -172,15 +176,16 @@ def _is_named_outright(match: re.Match[str], end: int) -> bool:
         return False
     if match["link"] == " to":
         return bool(re.search(r"\b(?:set|reset|changed?|updated?) ", before)) and after[:1] != " "
-    return bool(match["link"]) or bool(
-        re.search(r"\b(?:use|using|with|try|enter|and|user(?:name)? \S+)(?: the)? $", before)
-    )
+    if match["link"]:
+        return True
+    return re.search(r"\b(?:use|using|with|try|enter|and|user(?:name)? \S+)(?: the)? $", before) is not None
 
 
 def _phrase_at(text: str, start: int) -> Span | None:
     """A passphrase of plain words: a run of them that no grammar holds together."""
     phrase = re.compile(_PHRASE).match(text, start)
-    words = phrase[0].split() if phrase else []
-    if phrase and FUNCTION_WORDS.isdisjoint(words) and sum(1 for word in words if not is_usual(word)) >= 2:
-        return phrase.span()
-    return None
+    if not phrase:
+        return None
+    words = phrase[0].split()
+    unusual = [word for word in words if not is_usual(word)]
+    return phrase.span() if FUNCTION_WORDS.isdisjoint(words) and len(unusual) >= 2 else None

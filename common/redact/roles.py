@@ -134,7 +134,7 @@ _roles: dict[str, list[Role]] = {}
 def roles_of(program: str) -> list[Role]:
     """A line is taken apart only when its program is met, since every run of the hook loads this table."""
     if program not in _PROGRAMS:
-        return [role for start, head in _FAMILIES.items() if program.startswith(start) for role in roles_of(head)]
+        return _roles_of_family(program)
     if program not in _roles:
         _roles[program] = []
         for line in _LINES:
@@ -143,6 +143,13 @@ def roles_of(program: str) -> list[Role]:
             if program in programs.split("|"):
                 _roles[program].append((words, places.split()))
     return _roles[program]
+
+
+def _roles_of_family(program: str) -> list[Role]:
+    for prefix, main_program in _FAMILIES.items():
+        if program.startswith(prefix):
+            return roles_of(main_program)
+    return []
 
 
 def fits(pattern: str, word: str) -> bool:

@@ -113,10 +113,13 @@ _HINTED = [(hint, pattern) for hints, pattern in _PATTERNS for hint in hints.spl
 
 
 def shaped_spans(text: str, lowered: str) -> list[Span]:
-    spans: list[Span] = []
-    for pattern in {pattern for hint, pattern in _HINTED if hint in lowered}:
-        import re
+    patterns = {pattern for hint, pattern in _HINTED if hint in lowered}
+    if not patterns:
+        return []
+    import re
 
+    spans: list[Span] = []
+    for pattern in patterns:
         for match in re.finditer(pattern, text):
             if span := value_span(text, *match.span("secret")):
                 spans.append(span)

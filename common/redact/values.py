@@ -26,7 +26,8 @@ _SEPARATORS = str.maketrans("-_./", "    ")
 def value_span(text: str, start: int, end: int) -> Span | None:
     """Where a value stands, inside its quotes. Nowhere if it is a variable, or a word that is no secret."""
     spelt = text[start:end]
-    value = spelt[1:] if spelt[1:2] in ("'", '"') and spelt[0] in "bfru" else spelt
+    has_prefix = spelt[1:2] in ("'", '"') and spelt[0] in "bfru"  # as in Python's b"…"
+    value = spelt[1:] if has_prefix else spelt
     value = value.lstrip("\\\"'`([")
     start = end - len(value)
     if value == spelt:
@@ -68,7 +69,7 @@ def _is_name_part(part: str) -> bool:
     letters = part.rstrip("0123456789")
     if len(part) - len(letters) > 3 or not letters:
         return len(part) <= 3
-    humps = sum(1 for before, c in pairwise(letters) if c.isupper() and before.islower())
+    humps = sum(1 for before, letter in pairwise(letters) if letter.isupper() and before.islower())
     return letters.isalpha() and humps * 4 <= len(letters) <= 40
 
 
