@@ -11,6 +11,7 @@ from ...common.values import KeyPath, Object
 
 if TYPE_CHECKING:
     from ...agents.format import Flaw
+    from ...agents.terms import Quirk
 
 
 class Document:
@@ -18,11 +19,11 @@ class Document:
 
     def __init__(self, path: Path, data: bytes | None) -> None:
         self.path = path
-        self.data = data
+        self.data = data  # None: the file is missing
         self.text, self.codec = decode(data or b"", path)
         self.value: Object = {}
         self.blank = False  # the file is missing, or holds only white space
-        self.quirks: dict[str, int] = {}  # what some agents do not accept ("comment", "BOM"), and its line
+        self.quirks: dict[Quirk, int] = {}  # what some agents do not accept, and its first line
         self.duplicates: list[KeyPath] = []  # keys that are given twice
         self.conditional: set[KeyPath] = set()  # entries that a script adds only sometimes
         self.flaws: list[Flaw] = []

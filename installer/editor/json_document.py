@@ -14,35 +14,42 @@ from ...common.errors import InvalidFile
 from ...common.text import BOM, newline_of
 from ...common.values import KeyPath, is_array, is_object, kind_of
 from .document import Document
-from .scan import JSON5_LIMIT, SPACE, Node, Scan, children, read_json5, same
+from .scan import SPACE, Node, Scan, containers_in, read_json5, same
 
 
 class JsonDocument(Document):
     def __init__(self, path: Path, data: bytes | None) -> None:
         super().__init__(path, data)
         self.blank = not self.text.removeprefix(BOM).strip(SPACE)
-        self.scan = scan = Scan(self.text + "{}" + newline_of(self.text) if self.blank else self.text, path)
-        if not is_object(scan.value):
-            problem = f"the file holds {kind_of(scan.value)}, not an object"
+        self.scan = Scan(self.text + "{}" + newline_of(self.text) if self.blank else self.text, path)
+        if not is_object(self.scan.value):
+            problem = f"the file holds {kind_of(self.scan.value)}, not an object"
             raise InvalidFile(path, problem, self.line(()), hint="settings stand between { and }")
-        self.value = scan.value
-        self._originals: dict[int, Any] = {}
-        self._alive: list[Any] = []  # so that no id is used twice
-        for quirk, spans in (("comment", scan.comments), ("trailing comma", scan.trailing_commas)):
-            if spans:
-                self.quirks[quirk] = self._line_at(spans[0][0])
+        self.value = self.scan.value
+        self._originals: dict[int, Any] = {}  # a shallow copy of each container as it was read, by its id
+        self._containers: list[Any] = []  # kept alive, so that no id is used twice
+        self._note_quirks()
+        if self.scan.has_duplicates:
+            self.duplicates = list(_duplicates(self.scan.root, ()))
+
+    def _note_quirks(self) -> None:
+        if self.scan.comments:
+            start, _ = self.scan.comments[0]
+            self.quirks["comment"] = self._line_at(start)
+        if self.scan.trailing_commas:
+            start, _ = self.scan.trailing_commas[0]
+            self.quirks["trailing comma"] = self._line_at(start)
         if self.codec != "utf-8":
             self.quirks["UTF-16"] = 1
         elif self.text.startswith(BOM):
             self.quirks["BOM"] = 1
-        if scan.has_duplicates:
-            self.duplicates = list(_duplicates(scan.root, ()))
 
     def line(self, key_path: KeyPath) -> int:
-        return self._line_at(self._find(key_path)[1])
+        _, start = self._find(key_path)
+        return self._line_at(start)
 
     def padding(self, key_path: KeyPath) -> str:
-        node = self._find(key_path)[0]
+        node, _ = self._find(key_path)
         inside = self.scan.text[node.start + 1 : node.end - 1]
         return "" if inside.strip(SPACE) else inside
 
@@ -50,11 +57,13 @@ class JsonDocument(Document):
         return [self.scan.text[start:end].rstrip() for start, end in self.scan.comments]
 
     def begin_edit(self) -> None:
-        level = [] if self._alive else [self.value]
+        if self._containers:
+            return
+        level = [self.value]
         while level:
-            self._alive += level
+            self._containers += level
             self._originals |= {id(container): container.copy() for container in level}
-            level = [child for parent in level for child in children(parent) if type(child) in (dict, list)]
+            level = containers_in(level)
 
     def render(self) -> bytes | None:
         if same(self.value, self.scan.root.value):
@@ -67,18 +76,27 @@ class JsonDocument(Document):
             data = text.encode(self.codec)
         except (InvalidFile, UnicodeError):
             raise self.unsafe_edit() from None
-        second_opinion = not result.is_strict and len(text) <= JSON5_LIMIT and read_json5(text)
-        if result.value != self.value or (second_opinion and _normal(second_opinion) != self.value):
+        if result.value != self.value or self._json5_disagrees(result):
             raise self.unsafe_edit()
         return data
 
+    def _json5_disagrees(self, result: Scan) -> bool:
+        """Comments are skipped by our own patterns, so a text that has any is also shown to another parser."""
+        if result.is_strict:
+            return False
+        value = read_json5(result.text)
+        # json5 leaves the two halves of an escaped emoji apart. A trip through `json` joins them.
+        return bool(value) and json.loads(json.dumps(value)) != self.value
+
     def _find(self, key_path: KeyPath) -> tuple[Node, int]:
+        """A value, or the nearest that holds it, and where it starts with its key."""
         node = self.scan.root
         start = node.start
         for step in key_path:
             if (member := node.steps.get(step)) is None:
                 break
-            node, start = member.node, member.start
+            node = member.node
+            start = member.start
         return node, start
 
     @cached_property
@@ -92,8 +110,9 @@ class JsonDocument(Document):
 def made_strict(path: Path, data: bytes) -> bytes:
     """The same settings as plain UTF-8 JSON: no BOM, comments or trailing commas."""
     scan = JsonDocument(path, data).scan  # a blank file reads as {}
-    text, done = scan.text, 0
+    text = scan.text
     pieces: list[str] = []
+    done = 0
     for start, end in sorted(scan.comments + scan.trailing_commas):
         before = text[done:start].rstrip(" \t")
         if before.endswith("\n") and text[end : end + 1] in "\r\n":  # it had the line to itself
@@ -103,14 +122,11 @@ def made_strict(path: Path, data: bytes) -> bytes:
     return ("".join(pieces) + text[done:]).removeprefix(BOM).encode()
 
 
-def _normal(value: Any) -> Any:
-    """json5 leaves the two halves of an escaped emoji apart; a trip through `json` joins them."""
-    return json.loads(json.dumps(value))
-
-
 def _duplicates(node: Node, key_path: KeyPath) -> Iterator[KeyPath]:
     if is_object(node.value):
-        yield from dict.fromkeys((*key_path, m.key) for m in node.members if node.steps[m.key] is not m)
+        shadowed = [member.key for member in node.members if node.steps[member.key] is not member]
+        for key in dict.fromkeys(shadowed):
+            yield (*key_path, key)
     for step, member in node.steps.items():
         if is_object(member.node.value) or is_array(member.node.value):
             yield from _duplicates(member.node, (*key_path, step))

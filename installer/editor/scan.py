@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from typing import Any, NamedTuple, NoReturn
 
@@ -12,6 +13,8 @@ from ...common.values import Object, is_array, is_object
 MAX_DEPTH = 100
 JSON5_LIMIT = 32 * 1024  # json5 needs seven seconds for a megabyte
 SPACE = " \t\r\n"
+
+Span = tuple[int, int]  # where something starts and ends in the text
 
 # Each skips whole strings, so that `//` in a URL is no comment. An unclosed string takes the rest.
 # In Python 3.11.2, a possessive group keeps the position of its last, failed try. `(?!)` fails without moving.
@@ -34,28 +37,41 @@ class Node:
     @cached_property
     def members(self) -> list["Member"]:
         members: list[Member] = []
-        text, keyed = self.strict, is_object(self.value)
-        position = skip_space(text, self.start + 1)
-        while text[self.start] in "[{" and position < self.end - 1:
-            key, key_end = _decode_at(text, position) if keyed else ("", position)
-            node = Node(text, skip_space(text, skip_space(text, key_end) + 1) if keyed else position)
+        text = self.strict
+        if text[self.start] not in "[{":
+            return members
+        has_keys = is_object(self.value)
+        start = skip_space(text, self.start + 1)
+        while start < self.end - 1:
+            key = ""
+            key_end = value_start = start
+            if has_keys:
+                key, key_end = _decode_at(text, start)
+                colon = skip_space(text, key_end)
+                value_start = skip_space(text, colon + 1)
+            node = Node(text, value_start)
             after = skip_space(text, node.end)
-            members.append(Member(key, position, key_end, node, after if text[after] == "," else None))
-            position = skip_space(text, after + 1)
+            comma = after if text[after] == "," else None
+            members.append(Member(key, start, key_end, node, comma))
+            start = skip_space(text, after + 1)
         return members
 
     @cached_property
     def steps(self) -> dict[str | int, "Member"]:
         """The members by key or index. Of two with one key the last counts, as in every agent."""
-        return {member.key if is_object(self.value) else i: member for i, member in enumerate(self.members)}
+        if is_object(self.value):
+            return {member.key: member for member in self.members}
+        return dict(enumerate(self.members))
 
 
 class Member(NamedTuple):
+    """An object's key with its value, or a list's item."""
+
     key: str  # empty in a list
     start: int
     key_end: int
     node: Node
-    comma: int | None
+    comma: int | None  # where the comma before the next member stands
 
 
 def skip_space(text: str, position: int) -> int:
@@ -67,10 +83,11 @@ class Scan:
     """A parsed text. `strict` is the text with its comments and trailing commas blanked, so offsets agree."""
 
     def __init__(self, text: str, path: object) -> None:
-        self.text, self.path = text, path
+        self.text = text
+        self.path = path
         self.strict = " " + text[1:] if text.startswith(BOM) else text
-        self.comments: list[tuple[int, int]] = []
-        self.trailing_commas: list[tuple[int, int]] = []
+        self.comments: list[Span] = []
+        self.trailing_commas: list[Span] = []
         self.has_duplicates = False
         try:
             self.value = self._load()
@@ -100,9 +117,8 @@ class Scan:
             return built
 
         def refuse(constant: str) -> NoReturn:
-            raise json.JSONDecodeError(
-                f"Found {constant}, which is not a JSON value", self.strict, self.strict.find(constant)
-            )
+            problem = f"Found {constant}, which is not a JSON value"
+            raise json.JSONDecodeError(problem, self.strict, self.strict.find(constant))
 
         too_deep = InvalidFile(self.path, f"this is nested more than {MAX_DEPTH} levels deep")
         try:
@@ -115,42 +131,56 @@ class Scan:
             raise InvalidFile(self.path, "a number has too many digits") from None
         level = [value]
         for _ in range(MAX_DEPTH):
-            level = [child for parent in level for child in children(parent) if type(child) in (dict, list)]
+            level = containers_in(level)
         if level:
             raise too_deep
         return value
 
-    def _blank(self, pattern: str) -> list[tuple[int, int]]:
-        spans: list[tuple[int, int]] = []
+    def _blank(self, pattern: str) -> list[Span]:
+        """Overwrites with spaces all that the pattern's group finds, and returns where that stood."""
+        spans: list[Span] = []
         pieces: list[str] = []
-        find, done = re.compile(pattern).match, 0
+        find = re.compile(pattern).match
+        done = 0
         while match := find(self.strict, done):
             start, end = match.span(1)
             spans.append((start, end))
-            pieces += self.strict[done:start], " " * (end - start)
+            pieces += [self.strict[done:start], " " * (end - start)]
             done = end
         self.strict = "".join(pieces) + self.strict[done:]
         return spans
 
     def _explain(self, error: json.JSONDecodeError) -> InvalidFile:
-        text, position = self.text, error.pos
-        problem = error.msg.removesuffix(" at").removesuffix(" starting")
-        problem, hint = f"not valid JSON: {problem[0].lower()}{problem[1:]}", "mend it there"
-        if not self.strict[position:].strip() or (error.msg.startswith("Unterminated") and "\n" not in text[position:]):
-            problem, hint = "the file ends in the middle of its JSON", "complete it, or put back an earlier copy"
-        elif text[position] in "“”‘’\u00a0":
-            problem = f"not valid JSON: U+{ord(text[position]):04X} is a typographic quote or space"
-            hint = "replace it with the plain character"
-        elif text.startswith(("<<<<<<<", "=======", ">>>>>>>"), position):
-            problem, hint = "the file holds a merge conflict", "resolve it"
-        elif not error.msg.endswith("a JSON value") and read_json5(text) is not None:
-            problem, hint = "this is JSON5, which no agent reads", "put keys and text in double quotes"
-        line, column = text.count("\n", 0, position) + 1, position - text.rfind("\n", 0, position)
+        line = self.text.count("\n", 0, error.pos) + 1
+        column = error.pos - self.text.rfind("\n", 0, error.pos)
+        problem, hint = self._problem_and_hint(error)
         return InvalidFile(self.path, problem, line, column, hint)
 
+    def _problem_and_hint(self, error: json.JSONDecodeError) -> tuple[str, str]:
+        rest = self.text[error.pos :]
+        ends_in_string = error.msg.startswith("Unterminated") and "\n" not in rest
+        if ends_in_string or not self.strict[error.pos :].strip():
+            return "the file ends in the middle of its JSON", "complete it, or put back an earlier copy"
+        if rest[0] in "“”‘’\u00a0":
+            problem = f"not valid JSON: U+{ord(rest[0]):04X} is a typographic quote or space"
+            return problem, "replace it with the plain character"
+        if rest.startswith(("<<<<<<<", "=======", ">>>>>>>")):
+            return "the file holds a merge conflict", "resolve it"
+        if not error.msg.endswith("a JSON value") and read_json5(self.text) is not None:
+            return "this is JSON5, which no agent reads", "put keys and text in double quotes"
+        message = error.msg.removesuffix(" at").removesuffix(" starting")
+        return f"not valid JSON: {message[0].lower()}{message[1:]}", "mend it there"
 
-def children(value: Any) -> Any:
-    return value.values() if is_object(value) else value if is_array(value) else ()
+
+def containers_in(parents: list[Any]) -> list[Any]:
+    """The objects and lists that stand directly in these values."""
+    return [child for parent in parents for child in _children(parent) if type(child) in (dict, list)]
+
+
+def _children(value: Any) -> Iterable[Any]:
+    if is_object(value):
+        return value.values()
+    return value if is_array(value) else ()
 
 
 def same(one: Any, other: Any) -> bool:

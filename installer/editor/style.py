@@ -12,25 +12,35 @@ from ...common.text import newline_of
 from ...common.values import is_array, is_object
 from .scan import Member, Node, Scan
 
+_LONG_LINE = 1000  # characters
+
 
 class Style:
     def __init__(self, scan: Scan) -> None:
-        self.text = text = scan.text
-        members = scan.root.members
-        indented = re.search(r'\n([ \t]*)"', text)
-        self.newline = newline_of(text)
-        self.unit = indented[1].removeprefix(self.indent_at(scan.root.start)) if indented else "  "
-        colons = [colon for member in members if re.fullmatch(r" ?: {0,2}", colon := self._colon_of(member))]
-        self.colon = min(colons, key=len, default=": ")
-        self.space = " " if self.colon.endswith(" ") else ""  # after a comma
-        self.pad = " " if '{ "' in text else ""  # inside the braces of a one-line object
-        self.ascii = text.isascii() and bool(re.search(r"\\u(?!00[0-7])", text))
+        self.text = scan.text
+        self.newline = newline_of(self.text)
+        self.unit = self._indent_unit(scan.root)
+        self.colon = self._usual_colon(scan.root)
+        self.after_comma = " " if self.colon.endswith(" ") else ""
+        self.inside_braces = " " if '{ "' in self.text else ""  # of an object on one line
+        self.only_ascii = self.text.isascii() and bool(re.search(r"\\u(?!00[0-7])", self.text))
+
+    def _indent_unit(self, root: Node) -> str:
+        first_key = re.search(r'\n([ \t]*)"', self.text)
+        return first_key[1].removeprefix(self.indent_at(root.start)) if first_key else "  "
+
+    def _usual_colon(self, root: Node) -> str:
+        """The shortest, since the others may be padded to line their values up."""
+        colons = [self._colon_of(member) for member in root.members]
+        simple = [colon for colon in colons if re.fullmatch(r" ?: {0,2}", colon)]
+        return min(simple, key=len, default=": ")
 
     def indent_at(self, position: int) -> str:
-        start = self.text.rfind("\n", max(0, position - 1000), position) + 1
-        if not start and position > 1000:  # searching all of a minified file each time would be quadratic
+        """The indent of the line that holds this position."""
+        start = self.text.rfind("\n", max(0, position - _LONG_LINE), position) + 1
+        if start == 0 and position > _LONG_LINE:  # searching all of a minified file each time would be quadratic
             start = self._line_starts[bisect_right(self._line_starts, position) - 1]
-        line = self.text[start : min(position, start + 1000)]
+        line = self.text[start : min(position, start + _LONG_LINE)]
         return line[: len(line) - len(line.lstrip(" \t"))]
 
     @cached_property
@@ -42,31 +52,38 @@ class Style:
 
     def key(self, key: str, siblings: list[Member]) -> str:
         """A key and its colon, padded if the values beside it stand in one column."""
-        spelt = self.serialize(key, None)
-        columns = {member.node.start - member.start for member in siblings}
-        if len(columns) == 1 and len({member.key_end - member.start for member in siblings}) > 1:
-            width = columns.pop()
-            if len({self._colon_of(member).index(":") for member in siblings}) > 1:
-                return f"{spelt.ljust(width - 2)}: "
-            return f"{spelt}: ".ljust(width)
-        return spelt + self.colon
+        spelt = self.serialize(key, indent=None)
+        value_columns = {member.node.start - member.start for member in siblings}
+        key_lengths = {member.key_end - member.start for member in siblings}
+        values_line_up = len(value_columns) == 1 and len(key_lengths) > 1
+        if not values_line_up:
+            return spelt + self.colon
+        width = value_columns.pop()
+        spaces_before_colon = {self._colon_of(member).index(":") for member in siblings}
+        if len(spaces_before_colon) > 1:  # the colons line up too
+            return f"{spelt.ljust(width - 2)}: "
+        return f"{spelt}: ".ljust(width)
 
     def serialize(self, value: Any, indent: str | None) -> str:
         """A value whose first line has that indent; with None, on one line."""
         deeper = None if indent is None else indent + self.unit
         if is_object(value) and value:
-            items = [
-                self.serialize(key, None) + self.colon + self.serialize(item, deeper) for key, item in value.items()
+            members = [
+                self.serialize(key, indent=None) + self.colon + self.serialize(item, deeper)
+                for key, item in value.items()
             ]
-            opener, closer, pad = "{", "}", self.pad
-        elif is_array(value) and value:
+            return "{" + self._join(members, indent, margin=self.inside_braces) + "}"
+        if is_array(value) and value:
             items = [self.serialize(item, deeper) for item in value]
-            opener, closer, pad = "[", "]", ""
-        else:
-            return json.dumps(value, ensure_ascii=self.ascii)
-        if deeper is None:
-            return opener + pad + f",{self.space}".join(items) + pad + closer
-        return opener + ",".join(self.newline + deeper + item for item in items) + f"{self.newline}{indent}{closer}"
+            return "[" + self._join(items, indent) + "]"
+        return json.dumps(value, ensure_ascii=self.only_ascii)
+
+    def _join(self, members: list[str], indent: str | None, margin: str = "") -> str:
+        """All that stands between two brackets. The margin is for members that share the brackets' line."""
+        if indent is None:
+            return margin + f",{self.after_comma}".join(members) + margin
+        lines = [self.newline + indent + self.unit + member for member in members]
+        return ",".join(lines) + self.newline + indent
 
     def _colon_of(self, member: Member) -> str:
         return self.text[member.key_end : member.node.start]
