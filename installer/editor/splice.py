@@ -206,9 +206,11 @@ def _match_keys(node: Node, original: Any, new: Any) -> MemberChanges:
     existing: list[Pair | None] = []
     for member in node.members:
         key = member.key
+        shadowed = node.steps[key] is not member  # by a later member with the same key
         if key in new:
-            shadowed = node.steps[key] is not member
             existing.append((key, member.node.value if shadowed else new[key]))
+        elif shadowed:
+            existing.append(None)
         else:
             new_key = next((name for name, value in added.items() if value is original[key] and is_array(value)), None)
             existing.append(None if new_key is None else (new_key, added.pop(new_key)))
