@@ -15,7 +15,8 @@ __all__ = ["Document", "JsonDocument", "open_document"]
 
 
 def open_document(path: Path, data: bytes | None, syntax: Syntax) -> Document:
-    if syntax == "json" or data is None:  # a missing file is empty in any syntax, and only JSON ones are created
+    """Without data, the file is missing, and its document is empty. A parser is loaded only when it is needed."""
+    if syntax == "json":
         return JsonDocument(path, data)
     if syntax == "toml":
         from .toml_document import TomlDocument
