@@ -17,6 +17,8 @@ _SPECIAL = " \t\n*?[{},~"
 _HIDDEN = "".join(chr(0xF8E0 + index) for index in range(len(_SPECIAL)))
 _HIDE = str.maketrans(_SPECIAL, _HIDDEN)
 _REVEAL = str.maketrans(_HIDDEN, _SPECIAL)
+_HIDDEN_TILDE = "~".translate(_HIDE)  # one that comes out of an expansion is not expanded again
+_EMPTY_QUOTES = "\uf8df"  # they make a word although they add nothing to it
 
 _ESCAPES = {"a": "\a", "b": "\b", "e": "\x1b", "f": "\f", "n": "\n", "r": "\r", "t": "\t", "v": "\v"}  # in $'...'
 
@@ -41,11 +43,10 @@ class Expander:
     def fields(self, nodes: Sequence[Node]) -> list[Word]:
         """After brace, tilde and variable expansion, and splitting."""
         raw = "".join(map(text_of, nodes))
+        if not raw:  # the grammar makes up a word where one is missing, as after the bar in `a |`
+            return [Word("")]
         marked = "".join(map(self._marked, nodes))
-        fields = [field for text in _braces(marked) for field in split_fields(text)]
-        if not fields and raw[:1] in "'\"":
-            fields = [""]
-        return [self._word(field, raw) for field in fields]
+        return [self._word(field, raw) for text in _braces(marked) for field in split_fields(text)]
 
     def whole(self, node: Node) -> Word:
         """Without splitting, as in an assignment or a here-document."""
@@ -55,30 +56,32 @@ class Expander:
         return word
 
     def _word(self, marked: str, raw: str) -> Word:
-        if marked.startswith("~"):
-            tilde, slash, rest = marked.partition("/")
-            marked = self._home(tilde).translate(_HIDE) + slash + rest
+        marked = self._with_home(marked.replace(_EMPTY_QUOTES, ""))
         glob = "*" in marked or "?" in marked or ("[" in marked and "]" in marked)
         return Word(marked.translate(_REVEAL), raw, glob, self.sources)
 
-    def _home(self, tilde: str) -> str:
-        """The folder that `~` or `~user` stands for."""
-        if tilde == "~":
-            return self.variables.get("HOME", UNKNOWN)
-        home = os.path.expanduser(tilde)
-        return UNKNOWN if home == tilde else home
+    def _with_home(self, marked: str) -> str:
+        """Expands a leading `~` or `~user`."""
+        if not marked.startswith("~"):
+            return marked
+        tilde, slash, rest = marked.partition("/")
+        home = self.variables.get("HOME", UNKNOWN)
+        if tilde != "~":
+            found = os.path.expanduser(tilde)
+            home = UNKNOWN if found == tilde else found
+        return home.translate(_HIDE) + slash + rest
 
     def _marked(self, node: Node) -> str:
         """The node's value, with its quoted characters hidden."""
         text = text_of(node)
         match node.type:
             case "raw_string":
-                return text[1:-1].translate(_HIDE)
+                return _quoted(text[1:-1])
             case "ansi_c_string":
-                return _ansi_c(text[2:-1]).translate(_HIDE)
+                return _quoted(_ansi_c(text[2:-1]))
             case "string" | "translated_string":
                 opening = '$"' if text.startswith("$") else '"'
-                return self._interpolated(node, '$`"\\')[len(opening) : -1].translate(_HIDE)
+                return _quoted(self._interpolated(node, '$`"\\')[len(opening) : -1])
             case "heredoc_body":
                 return self._interpolated(node, "$`\\").translate(_HIDE)
             case "concatenation" | "command_name":
@@ -137,24 +140,30 @@ class Expander:
         is_file_name = not isinstance(code, str) and code.type == "process_substitution"
         if is_file_name or not commands:
             return UNKNOWN
-        return output_of(commands[-1], self.variables)
+        return output_of(commands[-1], self.variables).replace("~", _HIDDEN_TILDE)
 
     def _variable(self, node: Node) -> str:
         parts = [child for child in node.children if child.type not in ("$", "${", "}")]
         if not parts:
             return UNKNOWN
         name = text_of(parts[0])
-        value = self.variables.get(name, UNKNOWN)
+        value = self.variables.get(name, UNKNOWN).replace("~", _HIDDEN_TILDE)
         self.sources += self.origins.get(name, ())[:32]
         if len(parts) == 1:
             return value
         operator = text_of(parts[1])
         argument = "".join(map(self._marked, parts[2:]))
-        if operator in (":-", "-", ":=", "="):
-            return self._word(argument, raw="").text if value in ("", UNKNOWN) else value
+        if operator in (":-", ":="):
+            return self._with_home(argument) if value in ("", UNKNOWN) else value
+        if operator in ("-", "="):
+            return self._with_home(argument) if value == UNKNOWN else value
         if operator == "%" and argument == "/*":
             return os.path.dirname(value) or value
         return value if operator in (":?", "?") else UNKNOWN
+
+
+def _quoted(text: str) -> str:
+    return text.translate(_HIDE) or _EMPTY_QUOTES
 
 
 def _braces(text: str) -> list[str]:

@@ -3,14 +3,24 @@
 import os
 import random
 import sys
+from unittest.mock import ANY, Mock
 
 import pytest
 from hookwright import shell
+from hookwright.shell import walker
 
 FALSE_BLANKS = [c for c in map(chr, range(sys.maxunicode + 1)) if c.isspace() and c not in " \t\n"]
 FALSE_BLANKS += ["\u180e", "\u200b", "\u2060", "\ufeff"]
-VARIABLES = {"HOME": "/my\u3000home", "v": "a\xa0b\rc d\te"}
+VARIABLES = {"HOME": "/my\u3000home", "v": "a\xa0b\rc d\te", "empty": "", "edges": " a\nb ", "tilde": "~/a"}
 PRINT = r"printf '%s\0' start"
+
+# Any two of these make a harmless word, on which dash and bash agree.
+QUOTES = ["a", "/", "=", "''", '""', "'a b'", '" "', '"\n"', "'\"'", '"\'"', "'$v'", "'#'"]
+ESCAPES = [r"\\", r"\'", r"\"", r"\$", r"\ ", r"\#", r"'\'", r'"\a"', r'"\\"', r'"\""', r'"\$v"', "a\\\nb", '"a\\\nb"']
+EXPANSIONS = ["${v}", '"$v"', '" $v "', "${empty}", '"$empty"', "${edges}", '"$edges"', "$(echo a b)", '"`echo a b`"']
+DEFAULTS = ["${v:-a}", "${empty:-a b}", '${empty:-"a b"}', '"${empty:-a b}"', "${empty-a}", "${empty:-~/a}"]
+TILDES = ["a~", "'~'", '"~/"', r"\~", "${tilde}", "$(echo '~')"]
+PARTS = QUOTES + ESCAPES + EXPANSIONS + DEFAULTS + TILDES
 
 
 def letters(rng, also=""):
@@ -58,6 +68,32 @@ def test_no_other_space_parts_words_or_opens_a_comment(home, ending):
     shapes = ["a_b", "_a", "a_", "_", "'a'_'b'", "a_#b", "~/a_b", '"$HOME/a_b"', '"_$HOME"', "`echo a_b`", "a\\_\ntrue"]
     texts = [f"{PRINT} {shape.replace('_', blank)}{ending}" for shape in shapes for blank in FALSE_BLANKS]
     assert [read_words(text) for text in texts] == real_words(home, texts)
+
+
+@pytest.mark.parametrize("ending", ["", "; true"])
+@pytest.mark.parametrize("first", ["", "~/", *PARTS])
+def test_any_two_parts_of_a_word_join_as_sh_joins_them(home, first, ending):
+    texts = [f"{PRINT} {first}{second} end{ending}" for second in PARTS]
+    for text, expected in zip(texts, real_words(home, texts), strict=True):
+        assert read_words(text) == expected, text
+
+
+@pytest.mark.parametrize(
+    "arguments", ["a  b\tc", "'a b' \"c d\" ''", "'$v' '\\'", "~ ~/a a~ '~' \"~/a\"", "a # b 'c", "a\xa0b \u3000"]
+)
+def test_both_ways_of_reading_are_taken_and_agree_with_sh(home, monkeypatch, arguments):
+    parser = Mock(wraps=walker.parse_leniently)
+    monkeypatch.setattr(walker, "parse_leniently", parser)
+    plain = f"{PRINT} {arguments}"
+    compound = f"true; {plain}"
+    assert [read_words(plain), read_words(compound)] == real_words(home, [plain, compound])
+    parser.assert_called_once_with(compound, ANY)
+
+
+@pytest.mark.parametrize("ending", ["", "; true"])
+def test_a_tilde_with_a_name_is_that_users_home(home, ending):
+    text = f"{PRINT} ~root ~root/a{ending}"
+    assert [read_words(text)] == real_words(home, [text])
 
 
 @pytest.mark.parametrize("feed", ["echo 'a\xa0b c'", r"echo $'a\u00a0b\tc'"])
