@@ -11,7 +11,7 @@ import os
 import time
 
 from .. import agents
-from ..agents.protocol import Reply
+from ..agents.messages import Reply
 from ..common.errors import HookwrightError
 from ..common.files import MEGABYTE
 from ..common.quickjson import dumps, loads

@@ -13,7 +13,7 @@ from ..journal.scrub import FIELD_LIMIT, Scrubber
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from ..agents.protocol import ReceivedEvent
+    from ..agents.messages import ReceivedEvent
     from .intents.model import Intent
     from .policy.judge import Verdict
     from .workspace import Workspace

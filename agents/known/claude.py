@@ -18,7 +18,8 @@ from ..agent import Agent
 from ..format import PACK_HANDLERS, Flaw, HookFormat, entries_in
 from ..launch import Launch
 from ..locations import SCOPES, Locations, Source
-from ..protocol import BLOCK_FORM, BLOCK_TOOL_FORM, TOOL_EVENTS, Protocol, names_event, permission_form, same_names
+from ..messages import BLOCK_FORM, BLOCK_TOOL_FORM, names_event, permission_form
+from ..protocol import TOOL_EVENTS, Protocol, same_names
 from ..trust import Blocker, Trust, not_loaded_here, switched_off
 
 TYPE_CHECKING = False
@@ -27,7 +28,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ...common.machine import Machine
-    from ..protocol import Reply, ReplyForm
+    from ..messages import Reply, ReplyForm
     from ..terms import Effect, Read
 
 # A mistake under these could let a tool through, so Claude Code would rather drop the whole file.

@@ -9,7 +9,8 @@ from ..agent import Agent
 from ..format import Flaw, HookFormat, entries_in
 from ..launch import Launch
 from ..locations import Locations, Source
-from ..protocol import BLOCK_FORM, BLOCK_TOOL_FORM, Protocol, ReplyForm, names_event, permission_form, same_names
+from ..messages import BLOCK_FORM, BLOCK_TOOL_FORM, ReplyForm, names_event, permission_form
+from ..protocol import Protocol, same_names
 from ..trust import Blocker, Trust
 
 TYPE_CHECKING = False
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 
     from ...common.machine import Machine
     from ..format import RawEntry
-    from ..protocol import Event, Reply
+    from ..messages import Event, Reply
     from ..terms import Effect, Read, SourceScope, Unapproved
 
 _MATCHER_EVENTS = (

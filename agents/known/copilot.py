@@ -8,7 +8,8 @@ from ..agent import Agent
 from ..format import Flaw, HookFormat, entries_in
 from ..launch import Launch
 from ..locations import Locations, Source
-from ..protocol import BLOCK_FORM, Protocol, permission_form, reported_name, same_names, with_common_keys
+from ..messages import BLOCK_FORM, permission_form
+from ..protocol import Protocol, reported_name, same_names, with_common_keys
 from ..trust import Blocker, Trust, switched_off
 from .claude import project_sources
 
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ...common.machine import Machine
-    from ..protocol import Event, ReceivedEvent
+    from ..messages import Event, ReceivedEvent
     from ..terms import Quirk, Read, SourceScope
 
 _IRREGULAR_EVENTS = {"UserPromptSubmit": "userPromptSubmitted", "Stop": "agentStop"}  # in camel case

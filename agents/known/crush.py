@@ -7,7 +7,8 @@ from ..agent import Agent
 from ..format import HookFormat
 from ..launch import Launch
 from ..locations import Locations, Source
-from ..protocol import Protocol, ReplyForm, permission_form, same_words
+from ..messages import ReplyForm, permission_form, same_words
+from ..protocol import Protocol
 from ..trust import Trust
 
 TYPE_CHECKING = False
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ...common.machine import Machine
-    from ..protocol import Reply
+    from ..messages import Reply
     from ..terms import Effect, Read, SourceScope
 
 

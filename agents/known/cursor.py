@@ -7,7 +7,8 @@ from ..agent import Agent
 from ..format import Flaw, HookFormat
 from ..launch import Launch
 from ..locations import Locations, Source
-from ..protocol import TOOL_EVENTS, Protocol, Reply, ReplyForm, parse_output, permission_form, same_names, same_words
+from ..messages import Reply, ReplyForm, parse_output, permission_form, same_words
+from ..protocol import TOOL_EVENTS, Protocol, same_names
 from ..trust import Trust
 from .claude import project_sources
 
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ...common.machine import Machine
-    from ..protocol import Event, ReceivedEvent
+    from ..messages import Event, ReceivedEvent
     from ..terms import Decision, Read
 
 _LIKE_CLAUDE = (

@@ -7,7 +7,8 @@ from ..agent import Agent
 from ..format import Flaw, HookFormat
 from ..launch import Launch
 from ..locations import Locations, Source
-from ..protocol import BLOCK_FORM, Protocol, permission_form, same_names
+from ..messages import BLOCK_FORM, permission_form
+from ..protocol import Protocol, same_names
 from ..trust import Blocker, Trust, switched_off
 
 TYPE_CHECKING = False

@@ -7,7 +7,8 @@ from ...common.values import as_array, dig
 from ..agent import Agent
 from ..format import HookFormat
 from ..locations import Source
-from ..protocol import BLOCK_FORM, Protocol, ReplyForm, same_names, same_words
+from ..messages import BLOCK_FORM, ReplyForm, same_words
+from ..protocol import Protocol, same_names
 from ..trust import Blocker, Trust
 from .start_folder import StartFolderLaunch, StartFolderLocations
 

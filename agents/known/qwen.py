@@ -6,7 +6,8 @@ from ...common.values import Object
 from ..agent import Agent
 from ..format import HookFormat
 from ..locations import Source
-from ..protocol import BLOCK_FORM, BLOCK_TOOL_FORM, TOOL_EVENTS, Protocol, permission_form, same_names
+from ..messages import BLOCK_FORM, BLOCK_TOOL_FORM, permission_form
+from ..protocol import TOOL_EVENTS, Protocol, same_names
 from ..trust import Blocker, Trust, switched_off
 from .start_folder import StartFolderLaunch, StartFolderLocations
 
@@ -16,7 +17,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from ...common.machine import Machine
-    from ..protocol import ReceivedEvent
+    from ..messages import ReceivedEvent
     from ..terms import Read
 
 

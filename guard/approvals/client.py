@@ -12,7 +12,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from socket import socket
 
-    from ...agents.protocol import ReceivedEvent
+    from ...agents.messages import ReceivedEvent
     from ..workspace import Workspace
 
 WAIT = 60  # seconds

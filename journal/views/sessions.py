@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import Literal, get_args
 
-from ...agents.protocol import IDLE_NOTIFICATION, REFUSAL_INTERRUPT, WAITING_NOTIFICATIONS
+from ...agents.messages import IDLE_NOTIFICATION, REFUSAL_INTERRUPT, WAITING_NOTIFICATIONS
 from ..record import PERMISSION_ANSWER, Record, moment_of
 
 NeedsYou = Literal["approval", "question", "waiting", "failed", "denied", "interrupted"]

@@ -4,7 +4,8 @@ import json
 
 import pytest
 from hookwright import agents
-from hookwright.agents.protocol import TOOL_EVENTS, Event, Reply, reported_name
+from hookwright.agents.messages import Event, Reply
+from hookwright.agents.protocol import TOOL_EVENTS, reported_name
 from support import SHARED
 
 each_agent = pytest.mark.parametrize("agent", agents.NAMES)
