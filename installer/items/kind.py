@@ -24,6 +24,7 @@ class Wanted(NamedTuple):
     renderings: Mapping[Agent, Rendering]  # the entries for each agent that is to be wired
     stub: bytes | None  # None: no entry needs one
     note: str  # the pack's own, filled in
+    skipped: Collection[Agent] = ()  # those among them whose files are broken, and stay as they are
     with_primer: bool = False
     keep_edits: bool = False  # entries that were changed by hand stay so
     overwrite: Collection[str] = ()  # the files in the pack's folder whose edits may go
@@ -36,7 +37,9 @@ class Wanted(NamedTuple):
     @property
     def agents(self) -> list[Agent]:
         """Those that will have hooks of the pack."""
-        return [agent for agent, rendering in self.renderings.items() if rendering.entries]
+        return [
+            agent for agent, rendering in self.renderings.items() if rendering.entries and agent not in self.skipped
+        ]
 
     @property
     def is_upgrade(self) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
+from ...agents.agent import Agent
 from ...common.errors import Refusal
 from ...common.machine import Machine
 from ...common.state import STUB
@@ -108,7 +109,8 @@ def _install(pack: Pack, found: FoundInstall, request: Request, inventory: Inven
         from .name_clashes import refuse_name_clash
 
         refuse_name_clash(pack, found, inventory)
-    wanted = _without_broken_agents(_wanted(pack, found, request, inventory), request, inventory)
+    wanted = _wanted(pack, found, request, inventory)
+    wanted = wanted._replace(skipped=_agents_to_skip(wanted, request, inventory))
     stage_wanted(wanted, inventory)
     titles = [agent.title for agent in wanted.agents] or ["no agent"]
     where = "" if wanted.key.scope == "user" else f" for {machine.show(machine.project)}"
@@ -143,13 +145,9 @@ def _earlier_values(pack: Pack, found: FoundInstall, request: Request, inventory
     return values
 
 
-def _without_broken_agents(wanted: Wanted, request: Request, inventory: Inventory) -> Wanted:
+def _agents_to_skip(wanted: Wanted, request: Request, inventory: Inventory) -> list[Agent]:
     """A change of mode must not depend on another agent's file. A new version does: it renumbers the stub."""
     if not request.agents or wanted.pack.data != wanted.before.pack:
-        return wanted
-    renderings = dict(wanted.renderings)
-    for agent in wanted.renderings:
-        if agent.name not in request.agents and (errors := compare_agent(agent, wanted, inventory).errors):
-            inventory.draft.notes.append(f"Skipped {agent.title}: {inventory.machine.show(errors[0].message)}.")
-            del renderings[agent]
-    return wanted._replace(renderings=renderings)
+        return []
+    unnamed = [agent for agent in wanted.renderings if agent.name not in request.agents]
+    return [agent for agent in unnamed if compare_agent(agent, wanted, inventory).errors]

@@ -48,7 +48,7 @@ def compare(wanted: Wanted, inventory: Inventory) -> list[Drift]:
     for agent in wanted.renderings:
         drifts.append(compare_agent(agent, wanted, inventory))
         # All of an agent's profiles call one stub, so none may keep the entries of a former version.
-        if wanted.key.scope == "user" and not wanted.is_repair:
+        if wanted.key.scope == "user" and not wanted.is_repair and agent not in wanted.skipped:
             for sources in _other_profiles(agent, wanted, inventory):
                 drifts.append(_compare_profile(agent, sources, wanted, inventory)._replace(is_other_profile=True))
     return drifts

@@ -25,20 +25,16 @@ from .table import HookTable
 
 
 def stage(drift: list[Drift], wanted: Wanted, receipt: Receipt, draft: Draft) -> Receipt:
+    wired = [profile for profile in drift if profile.agent not in wanted.skipped]
+    lost_edits = [] if wanted.is_repair else edits_to_be_lost(wired, wanted, draft.machine)
     claimed: dict[str, Agent] = {}
-    lost_edits = [] if wanted.is_repair else edits_to_be_lost(drift, wanted, draft.machine)
     for profile in drift:
-        if profile.errors:
-            raise profile.errors[0]
-        _describe(profile, wanted, draft)
-        for found in profile.files:
-            _claim(found.file, claimed)
-            _stage_file(found, wanted, draft, keeps_edits(profile, wanted))
+        _stage_profile(profile, wanted, claimed, draft)
     for path, event in lost_edits:
         where = draft.machine.show(path)
         draft.notes.append(f"In {where}, the {event} entry may have been edited. This run's backup keeps it for good.")
         draft.keep_backup = True
-    return _recorded(drift, wanted, receipt)
+    return _recorded(wired, wanted, receipt)
 
 
 def unstage(removal: Removal, inventory: Inventory, draft: Draft) -> set[str]:
@@ -55,9 +51,21 @@ def unstage(removal: Removal, inventory: Inventory, draft: Draft) -> set[str]:
     return set(packs_of(removal.hooks))
 
 
-def _describe(profile: Drift, wanted: Wanted, draft: Draft) -> None:
+def _stage_profile(profile: Drift, wanted: Wanted, claimed: dict[str, Agent], draft: Draft) -> None:
     if not profile.is_other_profile:
         draft.notes += wanted.renderings[profile.agent].notes
+    if profile.agent in wanted.skipped:
+        draft.notes.append(f"Skipped {profile.agent.title}: {draft.machine.show(profile.errors[0].message)}.")
+        return
+    if profile.errors:
+        raise profile.errors[0]
+    _mention_others_hooks(profile, draft)
+    for found in profile.files:
+        _claim(found.file, claimed)
+        _stage_file(found, wanted, draft, keeps_edits(profile, wanted))
+
+
+def _mention_others_hooks(profile: Drift, draft: Draft) -> None:
     for hook in profile.replaced:
         command, where = redact(hook.entry.command), draft.machine.show(hook.source.path)
         draft.notes.append(f"Replaces `{command}` in {where}. Only `hookwright restore` brings it back.")
