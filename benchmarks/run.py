@@ -53,38 +53,33 @@ def peers(root):
     ):
         (home.project / name).write_text(text)
 
-    def compare(name, job, peer, target=""):
+    def compare(name, job, peer):
         mine, other = milliseconds([job, peer], 30)
-        row(name, mine, other, f"{mine / other:.2f}", target, job.megabytes())
+        row(name, mine, other, f"{mine / other:.2f}", job.megabytes())
 
-    table("Against peers", "Job", "ms", "Peer, ms", "Ratio", "Target", "MB")
+    table("Against peers", "Job", "ms", "Peer, ms", "Ratio", "MB")
     installer = Job(theirs, [PEERS / "bin/harness-hooks", "install", "c.json", "--agent", "claude"])
     reset_ours, reset_theirs = fresh(ours), fresh(theirs)
     for kind, pack in (("a JSON snippet", "acme.json"), ("a YAML pack", "acme.yaml"), ("the guard", "guard")):
         job = hookwright(ours, "install", pack, "--agent", "claude")
-        compare(f"install {kind}", job._replace(before=reset_ours), installer._replace(before=reset_theirs), "1.5")
-        compare(f"install {kind} again (no-op)", job, installer, "0.8")
+        compare(f"install {kind}", job._replace(before=reset_ours), installer._replace(before=reset_theirs))
+        compare(f"install {kind} again (no-op)", job, installer)
     compare("--help", hookwright(ours, "--help"), installer)
     reset_ours()
     auditor = Job(ours, [PEERS / "bin/bridle-audit"], codes=(1,))
-    compare("doctor, 12 hooks", hookwright(ours, "doctor"), auditor, "2")
+    compare("doctor, 12 hooks", hookwright(ours, "doctor"), auditor)
 
     guarded.run("install", "--agent", "claude", "--mode", "enforce")
     compare("doctor, 12 hooks and the guard's 13", hookwright(guarded, "doctor"), auditor._replace(home=guarded))
     calls = [
-        ("a plain command", "Bash", {"command": f"git log --oneline -5 {words(1)}"}, "0.33"),
-        (
-            "a compound command",
-            "Bash",
-            {"command": f'cd src && grep -rn "$USER" {words(1)} | sort > ../out.txt'},
-            "0.5",
-        ),
-        ("a 1 MB Write", "Write", {"file_path": "big.txt", "content": words(170_000)}, ""),
+        ("a plain command", "Bash", {"command": f"git log --oneline -5 {words(1)}"}),
+        ("a compound command", "Bash", {"command": f'cd src && grep -rn "$USER" {words(1)} | sort > ../out.txt'}),
+        ("a 1 MB Write", "Write", {"file_path": "big.txt", "content": words(170_000)}),
     ]
-    for name, tool, given, target in calls:
+    for name, tool, given in calls:
         payload = guarded.payload(tool_name=tool, tool_input=given)
         peer = Job(guarded, ["sh", "-c", f"{PEERS}/node_modules/.bin/cc-safety-net hook --coding-cli"], payload)
-        compare(f"guard, {name}", Job(guarded, ["sh", "-c", guarded.entry()], payload), peer, target)
+        compare(f"guard, {name}", Job(guarded, ["sh", "-c", guarded.entry()], payload), peer)
 
 
 def sizes(root):
@@ -155,9 +150,9 @@ def live(root):
         drain(20)
         idle = (cpu_seconds(process.pid) - before) / 20
         process.terminate()
-    table("live", "Measure", "Result", "Target")
-    row("From the hook's start to the screen, median", f"{statistics.median(delays):.0f} ms", "200 ms")
-    row("Idle, with 40 sessions", f"{idle:.1%} of a core", "2%")
+    table("live", "Measure", "Result")
+    row("From the hook's start to the screen, median", f"{statistics.median(delays):.0f} ms")
+    row("Idle, with 40 sessions", f"{idle:.1%} of a core")
 
 
 if __name__ == "__main__":
