@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from ..common.quickjson import loads
 from ..common.values import Object, as_object, as_text, dig, is_object
 
 TYPE_CHECKING = False
@@ -140,6 +139,8 @@ REQUEST_FORM = ReplyForm(
 
 def parse_output(printed: str) -> Object | None:
     """None unless all of it is one JSON object."""
+    from ..common.quickjson import loads
+
     try:
         output = loads(printed.encode(errors="replace"), allow_inf_nan=False)
     except ValueError:

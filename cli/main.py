@@ -7,6 +7,7 @@ import gc
 import io
 import os
 import sys
+from typing import NoReturn
 
 from ..common.errors import HookwrightError, Refusal, WriteFailed
 from ..common.machine import Machine, refuse_windows
@@ -26,16 +27,23 @@ Examples:
 `hookwright COMMAND --help` shows a command's options."""
 
 
+def start() -> NoReturn:
+    """The `hookwright` command. It has the process to itself, and drops the chores that take a tenth of a short run."""
+    gc.set_threshold(200_000)  # a run builds many small objects and drops few
+    vars(argparse)["_"] = str  # it would search the disk for translations, which we do not have
+    code = main()
+    sys.stderr.flush()
+    os._exit(code)  # everything is written and closed, so nothing is gained by freeing it
+
+
 def main(argv: list[str] | None = None) -> int:
     argv = sys.argv[1:] if argv is None else argv
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
-    gc.set_threshold(200_000)  # a run builds many small objects and drops few: collecting only slows it
     try:
         code = _dispatch(argv)
         sys.stdout.flush()
-        gc.freeze()  # or Python would search them all for cycles as it exits
         return code
     except KeyboardInterrupt:
         print("\nInterrupted.", file=sys.stderr)
@@ -99,4 +107,4 @@ def _overview() -> str:
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    start()

@@ -1,7 +1,5 @@
 """Turns chosen repairs into one plan. They are collected first, because their order matters."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Set
 from pathlib import Path
 from typing import NamedTuple
@@ -15,7 +13,6 @@ from ..installer.inventory.hooks import FoundHook, packs_of
 from ..installer.items.files import remove_folder
 from ..installer.items.hooks.table import HookTable
 from ..installer.items.primers import remove_sections
-from ..installer.operations.install import Request, stage_install, stage_wanted
 from ..installer.operations.wanted import as_installed
 from ..installer.packs.entry_commands import without_comment_mark
 from ..installer.packs.instructions import Instructions
@@ -34,7 +31,7 @@ class Mending(NamedTuple):
 
 
 class Repair:
-    def __init__(self, label: str, stage: Callable[[RepairPlanner], object], *, certain: bool = False) -> None:
+    def __init__(self, label: str, stage: Callable[["RepairPlanner"], object], *, certain: bool = False) -> None:
         self.label = label
         self.stage = stage
         self.certain = certain  # `doctor --fix -y` applies it; any other has to be ticked
@@ -140,6 +137,8 @@ class RepairPlanner:
                 self._table(file).rename_event(old, new)
 
     def _stage_packs(self) -> None:
+        from ..installer.operations.install import Request, stage_install, stage_wanted
+
         for (key, undo_edits), mending in self._mendings.items():
             inventory = Inventory(self.draft)  # with all that has been mended so far
             wanted = as_installed(mending.pack, key, sorted(mending.agents), inventory)

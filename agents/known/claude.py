@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from ...common.files import names_in
 from ...common.values import (
     KeyPath,
     Object,
@@ -75,7 +76,9 @@ class ClaudeLocations(Locations):
         sources = [Source(self.folder(machine) / "settings.json", "user"), *project_sources(machine)]
         for system in ("etc/claude-code", "Library/Application Support/ClaudeCode"):
             folder = machine.system / system
-            paths = [folder / "managed-settings.json", *sorted(folder.glob("managed-settings.d/*.json"))]
+            drop_ins = folder / "managed-settings.d"
+            paths = [folder / "managed-settings.json"]
+            paths += [drop_ins / name for name in names_in(drop_ins) if name.endswith(".json")]
             sources += [Source(path, "managed") for path in paths]
         return sources + list(self._plugins(machine, sources, read))
 

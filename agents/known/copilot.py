@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+
 from ...common.folders import is_within
 from ...common.values import Object, as_array, as_text
 from ..agent import Agent
@@ -44,7 +46,9 @@ class CopilotLocations(Locations):
 
     def sources(self, machine: Machine, read: Read) -> list[Source]:
         def hooks_in(folder: Path, scope: SourceScope) -> list[Source]:
-            found = sorted(path for path in folder.rglob("*.json") if not path.name.startswith("."))
+            found: list[Path] = []
+            if os.path.isdir(folder):  # it seldom is, and a first search takes a while to set up
+                found = sorted(path for path in folder.rglob("*.json") if not path.name.startswith("."))
             return [Source(path, scope, skeleton={"version": 1}) for path in (folder / "hookwright.json", *found)]
 
         sources = [

@@ -1,7 +1,5 @@
 """What exists here: the agents' files, the hooks in them and the receipts. Every command starts from this."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from contextlib import suppress

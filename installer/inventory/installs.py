@@ -1,7 +1,5 @@
 """What exists of one install. It is kept under its project's path, so after a move it has to be looked for."""
 
-from __future__ import annotations
-
 import os
 import re
 from pathlib import Path

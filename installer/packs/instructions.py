@@ -1,7 +1,5 @@
 """A project's instructions for agents, and the marked sections that primers take in them."""
 
-from __future__ import annotations
-
 import re
 from pathlib import Path
 from typing import NamedTuple

@@ -7,6 +7,7 @@ import re
 import shlex
 import sys
 from collections.abc import Mapping
+from functools import lru_cache
 from pathlib import Path
 
 from ... import templates
@@ -15,6 +16,7 @@ from ...common.machine import Machine
 BUILT_IN = ("dir", "agent", "event", "project", "state", "python", "python_path")
 
 _PLACEHOLDER = r"\{\{ *(\w+) *\}\}"
+_quoted = lru_cache(256)(shlex.quote)  # the same few values fill every entry
 
 
 def machine_values(machine: Machine, folder: Path) -> dict[str, str]:
@@ -67,28 +69,44 @@ def fill_shell(command: str, values: Mapping[str, str], expressions: Mapping[str
     """`values` are quoted; `expressions` are shell text already. Both also work inside the author's quotes."""
     if "{{" not in command:
         return command
-    contexts = [""]  # the open quote at each depth of $( )
+    pieces: list[str] = []
+    done = 0
+    for placeholder, quote in _placeholders_in(command):
+        name = placeholder[1]
+        if name in values and _quoted(values[name]) == values[name]:
+            text = values[name]
+        elif name in values or name in expressions:
+            text = quote + (expressions.get(name) or _quoted(values[name])) + quote
+        else:
+            continue
+        pieces += [command[done : placeholder.start()], text]
+        done = placeholder.end()
+    return "".join(pieces) + command[done:]
 
-    def step(match: re.Match[str]) -> str:
-        token, name, quote = match[0], match[1], contexts[-1]
-        if name in values and shlex.quote(values[name]) == values[name]:
-            return values[name]
-        if name in values or name in expressions:
-            return quote + (expressions.get(name) or shlex.quote(values[name])) + quote
-        if token[0] == "#" and quote:  # no comment after all
-            return "#" + re.sub(tokens, step, token[1:])
-        if token == quote or (quote == "'" and token == "\\'"):
-            contexts[-1] = ""
+
+@lru_cache(256)  # a command is filled in for each of its events and agents
+def _placeholders_in(command: str) -> list[tuple[re.Match[str], str]]:
+    """Those outside comments, each with the quote that is open around it."""
+    found: list[tuple[re.Match[str], str]] = []
+    quotes = [""]  # the open one at each depth of $( )
+    tokens = re.compile(rf"""{_PLACEHOLDER}|\\.|\$\(|[)'"]|(?<!\S)#.*""")
+    position = 0
+    while match := tokens.search(command, position):
+        token, quote = match[0], quotes[-1]
+        position = match.end()
+        if match[1]:
+            found.append((match, quote))
+        elif token[0] == "#" and quote:  # no comment after all
+            position = match.start() + 1
+        elif token == quote or (quote == "'" and token == "\\'"):
+            quotes[-1] = ""
         elif token in ("'", '"') and not quote:
-            contexts[-1] = token
+            quotes[-1] = token
         elif token == "$(" and quote != "'":
-            contexts.append("")
-        elif token == ")" and not quote and len(contexts) > 1:
-            contexts.pop()
-        return token
-
-    tokens = rf"""{_PLACEHOLDER}|\\.|\$\(|[)'"]|(?<!\S)#.*"""
-    return re.sub(tokens, step, command)
+            quotes.append("")
+        elif token == ")" and not quote and len(quotes) > 1:
+            quotes.pop()
+    return found
 
 
 def shell_path(path: Path, home: Path) -> str:

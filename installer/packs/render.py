@@ -110,7 +110,8 @@ class Renderer:
         if "command" in fields and "args" not in fields:
             plain = fill_shell(fields["command"], values, {"project": agent.launch.project_expression})
             command = self._command(fields["command"], plain, agent, case, cases)
-            self._check_for_project(hook, fields | {"command": ""})
+            fields["command"] = ""  # it keeps its place among the keys
+            self._check_for_project(hook, fields)
             fields = _filled(fields, values) | {"command": marked(command, self.pack.name)}
         else:
             self._check_for_project(hook, fields)
@@ -123,8 +124,7 @@ class Renderer:
     def _command(self, template: str, plain: str, agent: Agent, case: str, cases: dict[str, str]) -> str:
         """The command of the entry. If that calls the stub, what the stub has to run is added to `cases`."""
         scope, machine = self.key.scope, self.machine
-        needs_stub = "\n" in plain or self._is_private(template) or self._names_this_machine(template, plain)
-        if not (self.always_stub or needs_stub):
+        if not (self.always_stub or self._needs_stub(template, plain)):
             text = _tested(plain) if agent.protocol.fails_closed or scope != "user" else plain
             return as_one_command(text, agent, scope, machine)
         # The author of a plain command did not ask for the stub, and wrote for the agent's shell.
@@ -135,6 +135,9 @@ class Renderer:
             body = _tested(body)
         cases[case] = body if shell == SH else f"{shell} -c {shlex.quote(body)}"
         return self._stub_call(agent, case)
+
+    def _needs_stub(self, template: str, plain: str) -> bool:
+        return "\n" in plain or self._is_private(template) or self._names_this_machine(template, plain)
 
     def _is_private(self, command: str) -> bool:
         """Settings get shared and listed, so a secret stays in the stub, which only its owner can read."""

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from ...common.folders import is_within
 from ...common.machine import Machine
-from .backups import list_backups
 
 
 class FormerHome(NamedTuple):
@@ -42,6 +41,13 @@ def in_this_home(path: str, written_in: str, machine: Machine) -> str:
     """The twin of a path in a receipt. Those of release 0.1 do not say where they were written, but backups do."""
     if written_in == str(machine.home) or (not written_in and is_within(path, str(machine.home))):
         return path
-    homes = [written_in] if written_in else sorted({backup.home for backup in list_backups(machine)})
+    homes = [written_in] if written_in else former_homes(machine)
     twins = (str(FormerHome(home, "").twin(Path(path), machine)) for home in homes)
     return next((twin for twin in twins if twin != path), path)
+
+
+def former_homes(machine: Machine) -> list[str]:
+    """Every HOME in which this state folder has been used."""
+    from .backups import list_backups
+
+    return sorted({backup.home for backup in list_backups(machine)})

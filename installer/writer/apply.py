@@ -10,8 +10,7 @@ from ...common.files import open_lock_file, take_lock
 from ...common.machine import Machine, refuse_windows
 from ...common.state import debris_file, lock_file, make_state_folder
 from ..plan.model import Plan
-from ..state.backups import list_backups
-from ..state.twins import FormerHome
+from ..state.twins import FormerHome, former_homes
 
 LOCK_TIMEOUT = 60
 ATTEMPTS = 50
@@ -79,7 +78,7 @@ def _refuse_links_into_original(plan: Plan) -> None:
     for change in plan.changes:
         if not change.path.is_relative_to(machine.home) or change.path.resolve().is_relative_to(machine.home.resolve()):
             continue
-        for home in {backup.home for backup in list_backups(machine)}:
+        for home in former_homes(machine):
             if FormerHome(home, "").holds(change.path, machine):
                 problem = f"{machine.show(change.path)} leads into {home}, of which this HOME is a copy"
                 raise Refusal(problem, "point the link at this HOME's own file")

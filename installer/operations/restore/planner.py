@@ -1,11 +1,14 @@
-"""Undoes one run in each of its files, and keeps our own files in step."""
+"""Plans a restore."""
 
 from pathlib import Path
 
 from ....common.errors import InvalidFile, Refusal
+from ....common.machine import Machine
 from ...editor import JsonDocument
 from ...items.hooks.table import HookTable
 from ...plan.draft import Draft
+from ...plan.model import Plan
+from ...state.backups import backup_ids, find_backup, list_backups
 from ...state.receipts import all_receipts
 from . import packs
 from .collision import Collision
@@ -14,7 +17,23 @@ from .steps import Run, Step
 from .text import undo_text
 
 
-class Restore:
+def plan_restore(number: int | None = None, *, force: bool = False, machine: Machine | None = None) -> Plan:
+    """Undoes a run, by default the latest, and keeps what came after it. Where the two collide, it refuses.
+
+    With `force`, the run's files go back whole instead, and the backup of what they replace is never pruned.
+    """
+    machine = machine or Machine.detect()
+    if number is None:
+        number = max(backup_ids(machine), default=None)
+    draft = Draft(machine)
+    draft.summary = "There is no backup to restore."
+    if number is not None:
+        backups = list_backups(machine)
+        _Restore(draft, Run(find_backup(machine, backups, number), backups, machine), force).stage()
+    return draft.plan(f"restore {number}", lambda: plan_restore(number, force=force, machine=machine))
+
+
+class _Restore:
     def __init__(self, draft: Draft, run: Run, force: bool) -> None:
         self.draft = draft
         self.run = run
