@@ -157,6 +157,7 @@ def live(root):
 
 if __name__ == "__main__":
     print(f"{platform.machine()}, {os.cpu_count()} cores, Python {platform.python_version()}")
-    for name in sys.argv[1:] or ["peers", "sizes", "live"]:
+    names = sys.argv[1:] or ["peers", "sizes", "live"]
+    for name in names:
         with tempfile.TemporaryDirectory() as folder:
             {"peers": peers, "sizes": sizes, "live": live}[name](Path(folder))

@@ -30,7 +30,8 @@ Examples:
 def start() -> NoReturn:
     """The `hookwright` command. It has the process to itself, and drops the chores that take a tenth of a short run."""
     gc.set_threshold(200_000)  # a run builds many small objects and drops few
-    vars(argparse)["_"] = str  # it would search the disk for translations, which we do not have
+    # argparse would search the disk for translations of its messages, and Python ships none.
+    argparse._ = str  # pyright: ignore[reportAttributeAccessIssue]
     code = main()
     sys.stderr.flush()
     os._exit(code)  # everything is written and closed, so nothing is gained by freeing it

@@ -84,7 +84,8 @@ class Diagnosis:
         return self._failure("orphaned-entry", f"`{name}` is not on PATH", fix, removal(self.hook))
 
     def _gone(self, path: Path) -> Finding | None:
-        hook, target, shown = self.hook, self.target, self.machine.show(path)
+        hook, target = self.hook, self.target
+        shown = self.machine.show(path)
         if target.word.text.startswith(("~", "$")):
             why = "its quotes keep the shell from expanding"
             if "args" in hook.entry.handler:

@@ -177,9 +177,14 @@ def test_each_state_file_may_be_lost_or_damaged(home, damage):
     home.run("install", "--agent", "claude", "--agent", "codex")
     home.bash("ls")
     pristine = shutil.copytree(home.path, home.path.with_name("pristine"))
-    for name in [path.relative_to(home.path) for path in home.state.rglob("*") if path.is_file()]:
+    names = [path.relative_to(home.path) for path in home.state.rglob("*") if path.is_file()]
+    assert len(names) > 5
+    for name in names:
         shutil.copytree(pristine, home.path, dirs_exist_ok=True)
-        (home / name).unlink() if damage is None else (home / name).write_bytes(damage)
+        if damage is None:
+            (home / name).unlink()
+        else:
+            (home / name).write_bytes(damage)
         for command in ("doctor", "status", "restore --dry-run", "install --dry-run"):
             done = home.run(*command.split(), code=None)
             assert done.returncode == 0 or "hint: " in done.stderr or "fix: " in done.stdout, (name, command)

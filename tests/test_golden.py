@@ -34,7 +34,9 @@ class Case:
 
     def run(self, command):
         done = self.home.sh(f"exec 2>&1; {command}")
-        return done.stdout + f"[exit {done.returncode}]\n" * bool(done.returncode)
+        if done.returncode:
+            return f"{done.stdout}[exit {done.returncode}]\n"
+        return done.stdout
 
     def expect(self, name, files):
         """Compares as bytes, or with --update-golden rewrites."""

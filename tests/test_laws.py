@@ -47,14 +47,14 @@ class Spelling:
         if not isinstance(value, dict | list):
             return self.rng.choice(SCALARS) if value is ... else json.dumps(value)
         keyed = isinstance(value, dict)
-        items = [
-            self.gap(depth + 1)
-            + (json.dumps(key) + self.colon) * keyed
-            + self.spell(item, depth + 1)
-            + " " * (self.messy and self.rng.random() < 0.1)
-            for key, item in (value.items() if keyed else enumerate(value))
-        ]
-        comma = "," * bool(items and self.lenient and self.rng.random() < 0.3)
+        members = value.items() if keyed else enumerate(value)
+        items = []
+        for key, item in members:
+            name = json.dumps(key) + self.colon if keyed else ""
+            items.append(self.gap(depth + 1) + name + self.spell(item, depth + 1))
+            if self.messy and self.rng.random() < 0.1:
+                items[-1] += " "
+        comma = "," if items and self.lenient and self.rng.random() < 0.3 else ""
         inner = ",".join(items) + comma + (self.gap(depth) if items or self.rng.random() < 0.5 else "")
         return f"{{{inner}}}" if keyed else f"[{inner}]"
 

@@ -4,7 +4,7 @@ import re
 import sys
 
 import pytest
-from hookwright import installer
+from hookwright import agents, installer
 from support import CLAUDE, ROOT
 
 
@@ -58,7 +58,8 @@ def test_the_table_of_agents_counts_the_guards_events(home):
         for hook in home.json("list")["hooks"]
         if ".claude" not in hook["file"] or hook["agent"] == "claude"
     ]
-    assert len(rows) == 8 and rows == [(name, str(wired.count(name))) for name, _ in rows]
+    assert {name for name, _ in rows} == set(agents.NAMES)
+    assert rows == [(name, str(wired.count(name))) for name, _ in rows]
 
 
 def test_a_refresh_keeps_the_users_edit_until_the_pack_changes(home):

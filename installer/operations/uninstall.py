@@ -32,8 +32,9 @@ def plan_uninstall(
     """Removes the named packs from the named agents. Left out, either means all; an empty list means none."""
     machine = machine or Machine.detect()
     names, agents = _as_list(names), _as_list(agents)
-    named_agents = [registry.get(name) for name in agents or []]
-    for name in names or []:
+    named_packs = names or []
+    named_agents = list(map(registry.get, agents or []))
+    for name in named_packs:
         if not re.fullmatch(NAME, name):
             raise Refusal(f"`{name}` is not the name of a pack", "`hookwright list` shows the installed ones")
 
@@ -42,10 +43,9 @@ def plan_uninstall(
         if names == [] or agents == []:
             draft.summary = "Nothing was named."
             return draft.plan("uninstall", plan)
-        for name in names or sorted({receipt.key.name for receipt in all_receipts(draft)}):
-            follow_move(draft, InstallKey.of(name, scope, machine))
+        _follow_moves(named_packs, scope, draft)
         inventory = Inventory(draft)
-        removal = find_removal(names or [], named_agents, check_scope(scope, machine), inventory)
+        removal = find_removal(named_packs, named_agents, check_scope(scope, machine), inventory)
         packs = _uninstall(removal._replace(with_primers=primers), inventory)
         return draft.plan(" ".join(["uninstall", *packs]), plan)
 
@@ -56,6 +56,13 @@ def _as_list(names: str | Iterable[str] | None) -> list[str] | None:
     if names is None:
         return None
     return [names] if isinstance(names, str) else list(names)
+
+
+def _follow_moves(names: list[str], scope: str, draft: Draft) -> None:
+    if not names:
+        names = sorted({receipt.key.name for receipt in all_receipts(draft)})
+    for name in names:
+        follow_move(draft, InstallKey.of(name, scope, draft.machine))
 
 
 def _uninstall(removal: Removal, inventory: Inventory) -> list[str]:

@@ -148,7 +148,7 @@ def _check_matcher(located: LocatedYaml, key_path: KeyPath, matcher: str, names:
 def _check_fields(located: LocatedYaml, key_path: KeyPath, fields: Object) -> None:
     if "command" in fields:
         command = _scalar(located, (*key_path, "command"), fields["command"]).strip()
-        # A snippet may have been copied out of a settings file, with our tag still on it.
+        # A snippet may have been copied out of a settings file, with our mark still on it.
         fields["command"] = unmarked(command)
         if "\u00a0" in command and not set("'\"") & set(command):
             problem = "`command` holds a no-break space, at which a shell does not split words"

@@ -48,17 +48,22 @@ def read_snippet(data: bytes, path: Path) -> tuple[LocatedYaml, bool]:
         for index, item in enumerate(located.expect((*root, event), items, list)):
             key_path = (*root, event, index)
             shared = {"event": event, "matcher": located.expect(key_path, item, dict).get("matcher")}
-            bare = is_handler(item)
-            for position, handler in enumerate(
-                [item] if bare else located.expect((*key_path, "hooks"), item.get("hooks"), list)
-            ):
-                located.origins.append(key_path if bare else (*key_path, "hooks", position))
-                hooks.append(shared | located.expect(located.origins[-1], handler, dict))
+            for origin, handler in _handlers_in(item, key_path, located).items():
+                located.origins.append(origin)
+                hooks.append(shared | located.expect(origin, handler, dict))
     located.value = {"name": re.sub(r"[^\w.-]+", "-", path.stem, flags=re.ASCII).strip("-._"), "hooks": hooks}
     others = [f"`{key}`" for key in value if key not in ("hooks", *_ABOUT_THE_FILE)]
     if root and others:
         located.value["note"] = f"Not installed: the snippet's {listing(others)}. Copy into the settings what you need."
     return located, True
+
+
+def _handlers_in(item: Object, key_path: KeyPath, located: LocatedYaml) -> dict[KeyPath, Any]:
+    """An item of an event is a group, or a bare handler."""
+    if is_handler(item):
+        return {key_path: item}
+    handlers = located.expect((*key_path, "hooks"), item.get("hooks"), list)
+    return {(*key_path, "hooks", position): handler for position, handler in enumerate(handlers)}
 
 
 def _parse(data: bytes, path: Path) -> tuple[JsonDocument | None, Any]:

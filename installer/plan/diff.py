@@ -32,12 +32,17 @@ def describe(change: Change, machine: Machine) -> Iterator[str]:
         yield f"--- {'/dev/null' if change.before is None else name}"
         yield f"+++ {'/dev/null' if change.after is None else name}"
         old, new = _lines(change.before), _lines(change.after)
-        # A stub repeats its values, and only one of the places may give a secret away as one.
-        secrets = {secret for line in old + new for secret in secrets_in(line)} if change.role == "stub" else ()
+        secrets = _secrets_in_stub(old + new) if change.role == "stub" else []
         for line in _hunks(old, new):
-            for secret in (secret for secret in secrets if len(secret) >= 4):
+            for secret in secrets:
                 line = line.replace(secret, MASK)
             yield line
+
+
+def _secrets_in_stub(lines: list[str]) -> list[str]:
+    """A stub repeats its values, and only one of the places may give a secret away as one."""
+    secrets = {secret for line in lines for secret in secrets_in(line) if len(secret) >= 4}
+    return sorted(secrets, key=len, reverse=True)  # one may hold another
 
 
 def _lines(data: bytes | None) -> list[str]:

@@ -99,7 +99,9 @@ def _rewrite(path: Path, data: bytes, mode: int | None = None) -> None:
 def settle(new: Path) -> list[Path]:
     """Finishes this temporary file's commit, if a killed or failed run left it open. Returns what is to be removed."""
     stem = new.name.removesuffix(TEMPORARY)
-    real, held, former = new.with_name(stem[1:]), new.with_name(stem + _HELD), new.with_name(stem + _FORMER)
+    real = new.with_name(stem[1:])
+    held = new.with_name(stem + _HELD)
+    former = new.with_name(stem + _FORMER)
     if held.exists():
         with suppress(InvalidFile):
             content, wanted = read_if_present(held) or b"", read_if_present(real)

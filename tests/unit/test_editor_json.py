@@ -206,7 +206,8 @@ def test_members_appended_to_a_generated_object_can_be_removed_in_any_order(seed
 def containers(value):
     if isinstance(value, dict | list):
         yield value
-        for child in value.values() if isinstance(value, dict) else value:
+        children = value.values() if isinstance(value, dict) else value
+        for child in children:
             yield from containers(child)
 
 

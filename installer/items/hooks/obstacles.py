@@ -18,7 +18,8 @@ def mention_obstacles(table: HookTable, pack: str) -> None:
 
 
 def _mention_flaws(table: HookTable, entries: list[RawEntry]) -> None:
-    agent, source, document = table.agent, table.source, table.document
+    agent, source = table.agent, table.source
+    document = table.document
     flaws = list(flaws_of(agent, source, document))
     if flaws and table.changed:  # then lines are those of the new text
         document = open_document(source.path, document.render(), source.syntax)

@@ -97,7 +97,7 @@ def _open_event(table: HookTable, event: str) -> int:
 
     Returns the number of empty groups in the event.
     """
-    table.append(event, "", {})
+    table.append(event, matcher="", handler={})
     items = dig(table.document.value, *table.source.root, event)
     items.pop()
     return items.count(PLACEHOLDER)

@@ -187,9 +187,13 @@ def _packs(item: Any) -> list[Hashable]:
 def _what_runs(item: Any) -> Iterator[tuple[str, str]]:
     """A group and a bare handler are never the same item, so each text comes with its kind."""
     handlers = as_array(dig(item, "hooks"))
-    kind = "group" if handlers else "handler"
-    for handler in handlers or [item]:
-        yield from ((kind, text) for key in _RUNS if isinstance(text := dig(handler, key), str))
+    kind = "group"
+    if not handlers:
+        kind, handlers = "handler", [item]
+    for handler in handlers:
+        for key in _RUNS:
+            if isinstance(text := dig(handler, key), str):
+                yield kind, text
 
 
 def mentions(text: str) -> list[str]:
