@@ -7,6 +7,7 @@ import gc
 import io
 import os
 import sys
+from contextlib import suppress
 from typing import NoReturn
 
 from ..common.errors import HookwrightError, Refusal, WriteFailed
@@ -33,7 +34,9 @@ def start() -> NoReturn:
     # argparse would search the disk for translations of its messages, and Python ships none.
     argparse._ = str  # pyright: ignore[reportAttributeAccessIssue]
     code = main()
-    sys.stderr.flush()
+    for stream in filter(None, (sys.stdout, sys.stderr)):  # one that was closed is None
+        with suppress(OSError):
+            stream.flush()
     os._exit(code)  # everything is written and closed, so nothing is gained by freeing it
 
 

@@ -97,3 +97,8 @@ def test_completion_offers_commands_and_options(home):
             f". ./completion; COMP_WORDS=({words}); COMP_CWORD={words.count(' ')}; _shtab_hookwright; echo $COMPREPLY"
         )
         assert home.call(["bash", "-c", script]).stdout.strip() == expected
+
+
+def test_a_closed_stderr_does_not_change_the_exit_code(home):
+    done = home.sh("hookwright list 2>&-")
+    assert (done.returncode, done.stdout) == (0, "No hooks would load here.\n")
