@@ -3,9 +3,10 @@
 import json
 import zlib
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from types import UnionType
-from typing import Any, Generic, Literal, TypeVar, get_args, get_origin
+from typing import Any, Generic, Literal, TypeVar, Union, get_args, get_origin
 
 from ...common.errors import Refusal
 from ...common.values import Object, is_array, is_object
@@ -75,19 +76,28 @@ def _typed(value: Any, kind: Any) -> Any:
     """The parsed JSON as that type. Raises TypeError if it is of another."""
     if type(value) is kind or (kind == Object and is_object(value)):
         return value
-    origin, arguments = get_origin(kind), get_args(kind)
+    if hasattr(kind, "_fields") and is_object(value):
+        fields = kind.__annotations__.items()
+        return kind(**{name: _typed(value[name], field) for name, field in fields if name in value})
+    if isinstance(kind, type):
+        raise TypeError(kind)
+    return _typed_by_arguments(value, get_origin(kind), get_args(kind))
+
+
+def _typed_by_arguments(value: Any, origin: Any, arguments: tuple[Any, ...]) -> Any:
+    if origin not in (Literal, Union, UnionType, list, Sequence, dict, Mapping):
+        raise NotImplementedError(f"a stored field cannot be a {origin}")  # which must not pass for damage
     if origin is Literal and value in arguments:
-        return value
-    if origin is UnionType and type(value) in arguments:
         return value
     if origin in (list, Sequence) and is_array(value):
         return [_typed(item, arguments[0]) for item in value]
     if origin in (dict, Mapping) and is_object(value):
         return {key: _typed(item, arguments[1]) for key, item in value.items()}
-    if hasattr(kind, "_fields") and is_object(value):
-        fields = kind.__annotations__.items()
-        return kind(**{name: _typed(value[name], field) for name, field in fields if name in value})
-    raise TypeError(kind)
+    if origin in (Union, UnionType):
+        for member in arguments:
+            with suppress(TypeError):
+                return _typed(value, member)
+    raise TypeError(origin)
 
 
 def checksum(data: bytes | None) -> str:

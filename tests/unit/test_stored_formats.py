@@ -66,6 +66,23 @@ def test_what_is_no_record_is_damaged(data):
     assert Format(Thing).read(data, "thing.json") is None
 
 
+def test_an_optional_field_may_hold_any_stored_type():
+    class Loose(NamedTuple):
+        part: Part | None
+        names: list[str] | None
+
+    for record in (Loose(Part(1), ["a"]), Loose(None, None)):
+        assert Format(Loose).read(Format(Loose).write(record), "loose.json") == record
+
+
+def test_a_field_of_a_type_that_json_lacks_is_a_bug_and_not_damage():
+    class Odd(NamedTuple):
+        names: tuple[str, ...]
+
+    with pytest.raises(NotImplementedError):
+        read(Format(Odd), {"version": 1, "names": []})
+
+
 def test_each_older_version_passes_through_the_migrations_that_follow_it():
     format = Format(
         Thing,
