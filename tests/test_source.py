@@ -4,6 +4,7 @@ import ast
 import re
 import tomllib
 from collections import Counter
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 from hookwright import agents
@@ -27,11 +28,29 @@ def test_only_agents_knows_their_names():
     assert folders_with(lambda tree: set(agents.NAMES) & set(texts_in(tree))) == {"agents"}
 
 
-def test_nothing_prompts_without_the_command_lines_library():
-    def calls_input(tree):
-        return any(isinstance(node, ast.Call) and ast.unparse(node.func) == "input" for node in ast.walk(tree))
+def test_only_the_command_line_prompts_or_exits():
+    def does_so(tree):
+        used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load)}
+        return not used.isdisjoint({"input", "SystemExit"})
 
-    assert folders_with(calls_input) == set()
+    assert folders_with(does_so) <= {"cli"}
+
+
+def test_no_module_imports_itself_by_way_of_others():
+    """import-linter compares siblings, and misses a circle through a package's own __init__."""
+    packages = {path.parent.parts for path in MODULES if path.stem == "__init__"}
+    names = {path.with_suffix("").parts for path in MODULES} | packages
+    imports = {}
+    for path, tree in MODULES.items():
+        imported = imports.setdefault(
+            path.parent.parts if path.stem == "__init__" else path.with_suffix("").parts, set()
+        )
+        for node in ast.walk(tree):
+            if isinstance(node, ast.ImportFrom) and node.level:
+                base = (*path.parts[: -node.level], *filter(None, (node.module or "").split(".")))
+                imported |= {(*base, alias.name) if (*base, alias.name) in names else base for alias in node.names}
+    order = list(TopologicalSorter(imports).static_order())  # which raises on a circle, and names it
+    assert order.index(("common", "errors")) < order.index(("cli", "main"))
 
 
 def test_one_module_knows_the_paths_in_the_state_folder():

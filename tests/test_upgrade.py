@@ -3,10 +3,11 @@
 import shutil
 
 import pytest
-from hookwright import agents, installer
+from hookwright import installer
 from support import CLAUDE, PACKS, decision, group
 
-EVERY_AGENT = [f"--agent={name}" for name in agents.NAMES]
+RELEASED_AGENTS = ("claude", "codex", "crush", "gemini", "copilot", "cursor", "qwen", "droid")
+EVERY_AGENT = [f"--agent={name}" for name in RELEASED_AGENTS]
 COMMANDS = ["acme-hook {{project}}", "cat | tee ~/log # it's mine", "cd {{project}} && sh ./a.sh $CLAUDE_PROJECT_DIR"]
 
 
@@ -33,7 +34,7 @@ def commands(home):
 def test_old_entries_are_rewritten_as_an_install_writes_them(home, old, scope, step):
     home.project()
     home.write(".config/crush/crushrc", "# mine\n")
-    others = [name for name in agents.NAMES if name != "crush"]  # there, {{project}} has another value now
+    others = [name for name in RELEASED_AGENTS if name != "crush"]  # there, {{project}} has another value now
     hooks = [{"event": "PreToolUse", "command": command, "agents": others} for command in COMMANDS]
     hooks.append({"event": "PreToolUse", "command": "cat | tee ~/log", "agents": ["crush"]})
     packs = ["guard", PACKS / "lint", home.write("own.json", {"name": "own", "hooks": hooks})]
