@@ -55,7 +55,7 @@ class Protocol:
         "PostCompact": "trigger",
     }
     # Values for the keys that an Event says nothing about. Any other such key gets an empty text.
-    placeholders: Object = {
+    filler_values: Object = {
         "transcript_path": "/dev/null",
         "timestamp": "2026-01-01T00:00:00.000Z",
         "permission_mode": "default",
@@ -160,7 +160,7 @@ class Protocol:
         keys = f"{self.common_keys} {self.event_keys.get(name, '')}".split()
         if event.subagent:
             keys.append("agent_id")
-        values = self.placeholders | {
+        values = self.filler_values | {
             "hook_event_name": self.events[name],
             "session_id": event.session,
             "cwd": event.cwd,

@@ -64,5 +64,7 @@ CONTENT = frozenset(  # what goes into a file, or comes out of it
 URL = "url"
 FETCH_PROMPT = "prompt"  # Gemini has its addresses in here
 
+SUMMARY = (COMMAND, "file_path", "path", URL, "pattern", "query", "description")  # the first says what a call is about
+
 # A model's own words about a call. They differ each time, and change nothing about what the call does.
 CHATTER = ("description", "summary", "riskLevel", "riskLevelReason", "instruction", "timeout")

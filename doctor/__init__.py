@@ -13,7 +13,6 @@ from ..installer.inventory import Inventory, take_inventory
 from .checks import CHECKS
 from .findings import LEVELS, Finding
 from .listing import Listed, Unreadable, list_hooks, list_unreadable
-from .repairs import RepairPlanner
 
 __all__ = ["Finding", "Listed", "Unreadable", "examine", "list_hooks", "list_unreadable", "plan_fixes"]
 
@@ -26,13 +25,15 @@ def examine(*, pack: str | None = None, machine: Machine | None = None) -> list[
 
 def plan_fixes(findings: Iterable[Finding], *, machine: Machine | None = None) -> Plan:
     """Mends those of the findings that have a repair. Pass only the `certain` ones unless a person chose them."""
+    from ..installer.operations.repair import RepairPlanner
+
     machine = machine or Machine.detect()
     chosen = {finding.identity for finding in findings}
 
     def plan() -> Plan:
         # Repairs hold the very objects that they change, so they come from an inventory of their own.
         inventory = take_inventory(machine)
-        repairs = [found.repair for found in _findings(inventory) if found.repair and found.identity in chosen]
+        repairs = [found.repair.stage for found in _findings(inventory) if found.repair and found.identity in chosen]
         return RepairPlanner(inventory).plan(repairs, plan)
 
     return plan()

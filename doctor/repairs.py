@@ -1,37 +1,18 @@
-"""Turns chosen repairs into one plan. They are collected first, because their order matters."""
+"""What the doctor offers to do about a finding."""
 
-from collections.abc import Callable, Set
-from pathlib import Path
-from typing import NamedTuple
+from __future__ import annotations
 
-from ..common.text import count
-from ..common.values import dig
-from ..installer.editor.json_document import made_strict
-from ..installer.inventory import Inventory
-from ..installer.inventory.files import SettingsFile
-from ..installer.inventory.hooks import FoundHook, packs_of
-from ..installer.items.files import remove_folder
-from ..installer.items.hooks.table import HookTable
-from ..installer.items.primers import remove_sections
-from ..installer.operations.wanted import as_installed
-from ..installer.packs.entry_commands import without_comment_mark
-from ..installer.packs.instructions import Instructions
-from ..installer.packs.model import Pack
-from ..installer.plan.model import Plan
-from ..installer.state.receipts import InstallKey, Receipt, remove_receipt
+from collections.abc import Callable
+from typing import TYPE_CHECKING
 
+from ..installer.inventory.hooks import FoundHook
 
-class Mending(NamedTuple):
-    """What to put back of an installed pack."""
-
-    pack: Pack
-    agents: Set[str] = frozenset()
-    undo_edits: bool = False  # in those agents' entries
-    overwrite: Set[str] = frozenset()  # the edited files of the pack that may go
+if TYPE_CHECKING:
+    from ..installer.operations.repair import RepairPlanner
 
 
 class Repair:
-    def __init__(self, label: str, stage: Callable[["RepairPlanner"], object], *, certain: bool = False) -> None:
+    def __init__(self, label: str, stage: Callable[[RepairPlanner], object], *, certain: bool = False) -> None:
         self.label = label
         self.stage = stage
         self.certain = certain  # `doctor --fix -y` applies it; any other has to be ticked
@@ -41,109 +22,3 @@ def removal(hook: FoundHook, *, certain: bool = False) -> Repair:
     """In a file that travels it is never certain, since the hook may work elsewhere."""
     certain = certain and hook.file.is_users and not hook.file.is_shared
     return Repair("remove the entry", lambda planner: planner.remove(hook), certain=certain)
-
-
-class RepairPlanner:
-    def __init__(self, inventory: Inventory) -> None:
-        self.inventory = inventory
-        self.draft = inventory.draft
-        self._tables: dict[SettingsFile, HookTable] = {}
-        self._removals: dict[SettingsFile, list[FoundHook]] = {}
-        self._wrappings: list[FoundHook] = []
-        self._renamings: list[tuple[SettingsFile, str, str]] = []
-        self._mendings: dict[tuple[InstallKey, bool], Mending] = {}
-        self._installs: dict[InstallKey, Pack] = {}
-        self._strict: set[Path] = set()
-        self._modes: dict[Path, int] = {}
-
-    def remove(self, hook: FoundHook) -> None:
-        self._removals.setdefault(hook.file, []).append(hook)
-        self.draft.keep_backup = True
-
-    def wrap(self, hook: FoundHook) -> None:
-        self._wrappings.append(hook)
-
-    def rename(self, file: SettingsFile, old: str, new: str) -> None:
-        self._renamings.append((file, old, new))
-
-    def renew(self, hook: FoundHook) -> None:
-        """Rewrites an entry of release 0.1 where it stands."""
-        command = without_comment_mark(hook.entry.command, hook.agent, hook.source.scope, self.draft.machine)
-        self._table(hook.file).set_command(hook.entry, command)
-
-    def replace_word(self, hook: FoundHook, old: str, new: str) -> None:
-        self._table(hook.file).set_command(hook.entry, hook.entry.command.replace(old, new))
-
-    def mend(self, key: InstallKey, mending: Mending) -> None:
-        earlier = self._mendings.get((key, mending.undo_edits), mending)
-        self._mendings[key, mending.undo_edits] = mending._replace(
-            agents=earlier.agents | mending.agents, overwrite=earlier.overwrite | mending.overwrite
-        )
-
-    def install(self, key: InstallKey, pack: Pack) -> None:
-        self._installs[key] = pack
-
-    def forget(self, key: InstallKey, receipt: Receipt | None) -> None:
-        """Removes what is left of an install that no entry uses."""
-        remove_folder(self.draft, key, receipt)
-        remove_receipt(self.draft, key)
-
-    def set_primer(self, path: Path, name: str, body: str) -> None:
-        if body:
-            self.draft.write(path, Instructions(path, self.draft.read(path)).with_section(name, body))
-        else:
-            remove_sections(self.draft, path, [name])
-
-    def make_strict(self, file: SettingsFile) -> None:
-        self._table(file).edit()
-        self._strict.add(file.document.path)
-        self.draft.keep_backup = True  # for its comments
-
-    def chmod(self, path: Path, add: int = 0, remove: int = 0) -> None:
-        self._modes[path] = (self._modes.get(path, path.stat().st_mode & 0o7777) | add) & ~remove
-
-    def discard(self, path: Path) -> None:
-        """The backup of this run keeps it."""
-        self.draft.write(path, None)
-        self.draft.keep_backup = True
-
-    def plan(self, repairs: list[Repair], again: Callable[[], Plan]) -> Plan:
-        draft = self.draft
-        for repair in repairs:
-            repair.stage(self)
-        self._stage_entries()
-        self._stage_packs()
-        for path in self._strict:
-            draft.write(path, made_strict(path, draft.rendered(path) or b""))
-        for path, mode in self._modes.items():
-            draft.write(path, draft.rendered(path), mode=mode)
-        draft.obstacles.clear()  # the next examination says what remains
-        draft.summary = f"Mended {count(len(repairs), 'finding')}." if repairs else "Nothing to mend."
-        return draft.plan("doctor --fix", again)
-
-    def _table(self, file: SettingsFile) -> HookTable:
-        if file not in self._tables:
-            self._tables[file] = HookTable(self.draft, file.agent, file.source)
-        return self._tables[file]
-
-    def _stage_entries(self) -> None:
-        for hook in self._wrappings:
-            self._table(hook.file).wrap(hook.entry)
-        for file, hooks in self._removals.items():
-            self._table(file).remove(hook.entry for hook in hooks)
-            self._table(file).finish(in_use=bool(packs_of(self.inventory.hooks_in(file))))
-        for file, old, new in self._renamings:
-            if old in (dig(file.document.value, *file.source.root) or ()):
-                self._table(file).rename_event(old, new)
-
-    def _stage_packs(self) -> None:
-        from ..installer.operations.install import Request, stage_install, stage_wanted
-
-        for (key, undo_edits), mending in self._mendings.items():
-            inventory = Inventory(self.draft)  # with all that has been mended so far
-            wanted = as_installed(mending.pack, key, sorted(mending.agents), inventory)
-            stage_wanted(wanted._replace(keep_edits=not undo_edits, overwrite=mending.overwrite), inventory)
-            if undo_edits:
-                self.draft.keep_backup = True
-        for key, pack in self._installs.items():
-            stage_install(self.draft, pack, key, Request(keep_edits=True))

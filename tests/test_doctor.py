@@ -333,3 +333,15 @@ def test_each_fix_can_be_read_in_80_columns(home):
     shutil.rmtree(home.state)
     with Terminal(home, "doctor", "--fix", size=(24, 80)) as terminal:
         terminal.expect("install guard: orphaned-entry at ~/.claude/settings.json:1 (13 hooks)")
+
+
+@pytest.mark.parametrize("name", ["run", "hook.py"])
+def test_an_unreadable_script_is_an_error_that_keeps_no_other_fix_back(home, name):
+    home.run("install", "--agent", "claude")
+    script = home.state / "packs/guard" / name
+    script.unlink()
+    script.mkdir()
+    assert [(found["code"], found["file"]) for found in home.findings("error")] == [("orphaned-script", str(script))]
+    home.write(CLAUDE, {"hooks": {"stop": [group("echo a")]}})
+    home.run("doctor", "--fix", "-y", code=1)
+    assert list(home.load(CLAUDE)["hooks"]) == ["Stop"]

@@ -162,7 +162,7 @@ class ClaudeProtocol(Protocol):
         "SubagentStart": "prompt_id agent_id agent_type",
         "SubagentStop": f"{_STOP_KEYS} agent_id agent_type agent_transcript_path",
     }
-    placeholders = Protocol.placeholders | {
+    filler_values = Protocol.filler_values | {
         "tool_response": {"stdout": "", "stderr": "", "interrupted": False},
         "is_interrupt": False,
         "tool_calls": [],

@@ -134,7 +134,7 @@ class CodexProtocol(Protocol):
         "PreModelRequest": "turn_id model kind request_id thread_id",
         "PostModelRequest": "turn_id model kind request_id thread_id status",
     }
-    placeholders = Protocol.placeholders | {"agent_type": "default", "kind": "sampling", "status": "completed"}
+    filler_values = Protocol.filler_values | {"agent_type": "default", "kind": "sampling", "status": "completed"}
     replies = Protocol.replies | {
         "PreToolUse": (permission_form("deny"), BLOCK_TOOL_FORM, permission_form("allow")),
         "PostToolUse": (BLOCK_FORM,),

@@ -112,7 +112,7 @@ class CopilotProtocol(Protocol):
         "Stop": "transcript_path stop_reason stop_hook_active",
         "SessionStart": "source initial_prompt",
     }
-    placeholders = Protocol.placeholders | {
+    filler_values = Protocol.filler_values | {
         "tool_result": {"result_type": "success", "text_result_for_llm": ""},
         "stop_reason": "end_turn",
     }
@@ -170,7 +170,7 @@ class CamelCaseProtocol(Protocol):
     renamed_inputs = CopilotProtocol.renamed_inputs
     common_keys = "session_id timestamp cwd"
     event_keys = CopilotProtocol.event_keys
-    placeholders = CopilotProtocol.placeholders | {
+    filler_values = CopilotProtocol.filler_values | {
         "timestamp": 1767225600000,
         "tool_result": {"resultType": "success", "textResultForLlm": ""},
     }
@@ -188,7 +188,7 @@ class RequestProtocol(CamelCaseProtocol):
         "tool_input": "toolInput",
     }
     common_keys = "hook_event_name session_id timestamp cwd permissionSuggestions"
-    placeholders = CamelCaseProtocol.placeholders | {"permissionSuggestions": []}
+    filler_values = CamelCaseProtocol.filler_values | {"permissionSuggestions": []}
 
     def read_event(self, name: str, payload: Object) -> ReceivedEvent:
         # It fires ahead of Copilot's own rules, so also for calls that nobody is asked about.

@@ -82,7 +82,7 @@ class DroidProtocol(Protocol):
         "Grep": {"glob": "glob_pattern"},
     }
     common_keys = f"{Protocol.common_keys} permission_mode"
-    placeholders = Protocol.placeholders | {"permission_mode": "off"}
+    filler_values = Protocol.filler_values | {"permission_mode": "off"}
     replies = Protocol.replies | {"PreToolUse": (permission_form("allow", "deny"),), "Stop": (BLOCK_FORM,)}
     can_ask = False  # it runs the tool
 

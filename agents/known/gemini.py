@@ -93,7 +93,7 @@ class GeminiProtocol(Protocol):
     renamed_inputs = {"Grep": {"path": "dir_path", "glob": "include_pattern"}}
     common_keys = f"{Protocol.common_keys} timestamp"
     event_keys = Protocol.event_keys | {"Stop": "prompt last_assistant_message stop_hook_active"}
-    placeholders = Protocol.placeholders | {"tool_response": {"llmContent": "", "returnDisplay": ""}}
+    filler_values = Protocol.filler_values | {"tool_response": {"llmContent": "", "returnDisplay": ""}}
     replies = Protocol.replies | {
         "PreToolUse": (
             ReplyForm("decision", {"deny": "deny", "block": "deny"}),

@@ -94,7 +94,7 @@ class QwenProtocol(Protocol):
         "Stop": "prompt_id stop_hook_active last_assistant_message background_tasks",
         "SessionStart": "source model",
     }
-    placeholders = Protocol.placeholders | {"tool_response": {"llmContent": "", "returnDisplay": ""}}
+    filler_values = Protocol.filler_values | {"tool_response": {"llmContent": "", "returnDisplay": ""}}
     replies = Protocol.replies | {
         "PreToolUse": (permission_form("allow", "ask", "deny"), BLOCK_TOOL_FORM),
         "UserPromptSubmit": (BLOCK_FORM,),

@@ -10,6 +10,7 @@ from __future__ import annotations
 import os
 from argparse import ArgumentParser, Namespace
 
+from ...agents.tools import COMMAND, SHELL
 from ...common.folders import shorten
 from ...common.redact import redact
 from ...common.values import Object
@@ -33,7 +34,7 @@ def run(args: Namespace) -> int:
     policy = load_policy(workspace.state, workspace.project, cache=os.path.isdir(workspace.state))
     if policy.broken:
         raise policy.broken
-    call = ParsedCall("Bash", "Bash", {"command": args.command}, workspace)
+    call = ParsedCall(SHELL, SHELL, {COMMAND: args.command}, workspace)
     verdict = judge(call, policy)
     intents = intents_of_command(call.intents, args.command)
     if args.json:

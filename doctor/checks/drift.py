@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from ... import agents
-from ...common.errors import HookwrightError, InvalidFile
+from ...common.errors import HookwrightError, InvalidFile, Refusal
 from ...common.state import STUB
 from ...common.text import listing
 from ...installer.inventory import Inventory
@@ -18,9 +17,10 @@ from ...installer.items.kind import Wanted
 from ...installer.operations.wanted import as_installed
 from ...installer.packs.find import install_source, installed_pack, pack_as_installed
 from ...installer.packs.marks import mark_of
+from ...installer.packs.model import Pack
 from ...installer.state.receipts import InstallKey, Receipt, project_key
 from ..findings import Finding, about_hook, about_pack
-from ..repairs import Mending, Repair
+from ..repairs import Repair
 
 
 def drift(inventory: Inventory) -> Iterator[Finding]:
@@ -39,34 +39,53 @@ def _drift_of(receipt: Receipt, inventory: Inventory) -> Iterator[Finding]:
             yield about_pack(key.name, stub, "outdated-stub", "warning", message, key.install_command())
             pack = pack_as_installed(receipt, inventory.machine)
     except HookwrightError as error:
-        message = f"{key.name} is incomplete, so its hooks do nothing: {getattr(error, 'problem', error.message)}"
-        fix = key.install_command(install_source(key.name))
-        yield about_pack(key.name, stub, "orphaned-script", "error", message, fix)
-        return
-    if not receipt.agents:
+        yield _incomplete(key, stub, getattr(error, "problem", error.message))
         return
     try:
-        wanted = as_installed(pack, key, [name for name in receipt.agents if name in agents.NAMES], inventory)
-    except HookwrightError:  # today's rules refuse what it holds, so there is nothing to compare it with
+        if receipt.agents:
+            yield from _compare(pack, receipt, inventory)
+    except InvalidFile as error:  # one of its scripts
+        yield _incomplete(key, Path(error.path), error.problem)
+    except Refusal:  # today's rules refuse what it holds, so there is nothing to compare it with
         if stub.exists() and not os.access(stub, os.X_OK):
             yield from _dead_entries(key, stub, inventory, repair=None)
-        return
-    yield from _entry_drift(wanted, inventory)
-    with suppress(InvalidFile):
-        yield from _script_drift(wanted, inventory)
 
 
-def _repair(label: str, key: InstallKey, mending: Mending, *, certain: bool) -> Repair:
-    return Repair(label, lambda planner: planner.mend(key, mending), certain=certain and key.scope == "user")
+def _incomplete(key: InstallKey, path: Path, problem: str) -> Finding:
+    message = f"{key.name} is incomplete, so its hooks do nothing: {problem}"
+    return about_pack(
+        key.name, path, "orphaned-script", "error", message, key.install_command(install_source(key.name))
+    )
 
 
-def _entry_drift(wanted: Wanted, inventory: Inventory) -> Iterator[Finding]:
+def _compare(pack: Pack, receipt: Receipt, inventory: Inventory) -> Iterator[Finding]:
+    wanted = as_installed(pack, receipt.key, [name for name in receipt.agents if name in agents.NAMES], inventory)
+    scripts = files.compare(wanted, inventory)  # first, since no entry can be put back while one is unreadable
     for profile in hooks.compare(wanted, inventory):
-        wired = {source.path for source in wanted.before.sources(profile.agent.name)}
+        wired = {source.path for source in receipt.sources(profile.agent.name)}
         for found in profile.files:
             if found.file.source.path in wired:
                 yield from _missing_entries(found, wanted)
                 yield from _edited_entries(found, wanted)
+    yield from _script_drift(scripts, wanted, inventory)
+
+
+def _repair(
+    label: str,
+    wanted: Wanted,
+    *,
+    certain: bool,
+    agents: Sequence[str] = (),
+    undo_edits: bool = False,
+    overwrite: Sequence[str] = (),
+) -> Repair:
+    return Repair(
+        label,
+        lambda planner: planner.mend(
+            wanted.key, wanted.pack, agents=agents, undo_edits=undo_edits, overwrite=overwrite
+        ),
+        certain=certain and wanted.key.scope == "user",
+    )
 
 
 def _missing_entries(found: FileDrift, wanted: Wanted) -> Iterator[Finding]:
@@ -77,7 +96,7 @@ def _missing_entries(found: FileDrift, wanted: Wanted) -> Iterator[Finding]:
     if not events:
         return
     # From settings that travel, another machine may have removed them on purpose.
-    repair = _repair("put them back", wanted.key, Mending(wanted.pack, {file.agent.name}), certain=not file.is_shared)
+    repair = _repair("put them back", wanted, certain=not file.is_shared, agents=[file.agent.name])
     yield Finding(
         "missing-entry",
         "error",
@@ -97,7 +116,7 @@ def _edited_entries(found: FileDrift, wanted: Wanted) -> Iterator[Finding]:
     events = {hook.event for hook in found.wanted if mark_of(hook.handler.get("command", ""))}
     strays = [hook for hook in found.surplus if hook.entry.event not in events]
     moved = [hook for hook in strays if file.agent.protocol.event_named(hook.entry.event)]
-    mending = Mending(wanted.pack, {file.agent.name}, undo_edits=True)
+    repair = _repair("undo the edit", wanted, certain=False, agents=[file.agent.name], undo_edits=True)
     for hook in [old for old, _ in found.edited] + moved:
         yield Finding(
             "edited-entry",
@@ -107,7 +126,7 @@ def _edited_entries(found: FileDrift, wanted: Wanted) -> Iterator[Finding]:
             agent=file.agent.name,
             file=file.source.path,
             line=file.document.line(hook.entry.key_path),
-            repair=_repair("undo the edit", wanted.key, mending, certain=False) if file.is_editable else None,
+            repair=repair if file.is_editable else None,
             event=hook.entry.event,
             packs=(name,),
         )
@@ -120,14 +139,13 @@ def _how_to_install(wanted: Wanted) -> str:
     return fix
 
 
-def _script_drift(wanted: Wanted, inventory: Inventory) -> Iterator[Finding]:
-    found = files.compare(wanted, inventory)
+def _script_drift(found: files.Drift, wanted: Wanted, inventory: Inventory) -> Iterator[Finding]:
     copies = sorted(found.copies, key=lambda copy: copy.name != STUB)
     if found.dispatcher:
         copies.append(found.dispatcher)
     for copy in copies:
-        mending = Mending(wanted.pack, overwrite={copy.name} if copy.edited else set())
-        repair = _repair("write it anew", wanted.key, mending, certain=not copy.edited)
+        overwrite = [copy.name] if copy.edited else []
+        repair = _repair("write it anew", wanted, certain=not copy.edited, overwrite=overwrite)
         if copy.present is None or (copy.name == STUB and not os.access(copy.path, os.X_OK)):
             yield from _dead_entries(wanted.key, copy.path, inventory, repair)
         elif copy.differs:

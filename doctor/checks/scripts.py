@@ -12,10 +12,11 @@ from ...common.files import MAX_SIZE, head_of, names_in, searchable
 from ...common.folders import is_within
 from ...installer.inventory import Inventory
 from ...installer.inventory.hooks import FoundHook
+from ...installer.operations.repair import RepairPlanner
 from ...installer.plan.change import unwritable
 from ...shell.programs import SCRIPT_SUFFIXES
 from ..findings import Finding
-from ..repairs import Repair, RepairPlanner
+from ..repairs import Repair
 
 MAX_SCRIPT = 256 * 1024
 MAX_DEPTH = 3

@@ -36,7 +36,7 @@ def receipts(inventory: Inventory) -> Iterator[Finding]:
 
 def _damaged_receipt(path: Path) -> Finding:
     message, fix = "this receipt cannot be read, so it is ignored", "delete it, and install its pack again"
-    repair = Repair("remove it", lambda planner: planner.draft.write(path, None, "receipt"))
+    repair = Repair("remove it", lambda planner: planner.drop_receipt(path))
     return Finding(
         "damaged-state", "warning", message, fix, file=path, line=1, repair=repair if path.is_file() else None
     )

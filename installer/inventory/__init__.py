@@ -28,7 +28,7 @@ class UnreadableFile(NamedTuple):
 class Inventory:
     """A file is read when it is first asked for, so an install pays only for those that it looks at.
 
-    It stages nothing, and does not follow what is staged later: take a new one after that.
+    It stages nothing. Once something has been staged in its draft, it is out of date: take a new one.
     """
 
     def __init__(self, draft: Draft, *, tolerant: bool = False) -> None:

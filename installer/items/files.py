@@ -13,6 +13,7 @@ from ..plan.draft import Draft
 from ..state.receipts import InstallKey, Receipt, all_receipts
 from ..state.stored import checksum
 from .kind import Removal, Wanted
+from .staging import Staging
 
 
 class Copy(NamedTuple):
@@ -45,15 +46,13 @@ def compare(wanted: Wanted, inventory: Inventory) -> Drift:
         Copy(name, folder / name, file, draft.read(folder / name), _is_edited(draft, before, name))
         for name, file in files.items()
     ]
-    dispatcher = None
-    if wanted.stub is not None and wanted.key.scope != "user":
-        path, script = dispatcher_file(inventory.machine.state), File(template("in-project.sh"), executable=True)
-        dispatcher = Copy(path.name, path, script, draft.read(path), edited=False)
+    needs_dispatcher = wanted.stub is not None and wanted.key.scope != "user"
+    dispatcher = _dispatcher(draft) if needs_dispatcher else None
     return Drift(copies, sorted({*before.files, STUB} - files.keys()), dispatcher)
 
 
-def stage(drift: Drift, wanted: Wanted, receipt: Receipt, draft: Draft) -> Receipt:
-    before = wanted.before
+def stage(drift: Drift, wanted: Wanted, staging: Staging) -> None:
+    draft, before = staging.draft, wanted.before
     for name in drift.dropped:
         _retire(draft, before, name)
     # Dropped names stay among the checksums, in case this run is killed before they are removed.
@@ -67,13 +66,24 @@ def stage(drift: Drift, wanted: Wanted, receipt: Receipt, draft: Draft) -> Recei
         _stage_copy(copy, wanted, draft)
     if drift.dispatcher:
         _write(draft, drift.dispatcher)
-    return receipt._replace(files=dict(sorted(checksums.items())), replaced=dict(sorted(replaced.items())))
+    staging.receipts[wanted.key] = staging.receipts[wanted.key]._replace(
+        files=dict(sorted(checksums.items())), replaced=dict(sorted(replaced.items()))
+    )
 
 
-def unstage(removal: Removal, inventory: Inventory, draft: Draft) -> set[str]:
+def unstage(removal: Removal, inventory: Inventory, staging: Staging) -> set[str]:
     for key in removal.leaving:
-        remove_folder(draft, key, removal.receipts.get(key.name))
+        remove_folder(staging.draft, key, removal.receipts.get(key.name))
     return {key.name for key in removal.leaving}
+
+
+def _dispatcher(draft: Draft) -> Copy:
+    path = dispatcher_file(draft.machine.state)
+    return Copy(path.name, path, File(template("in-project.sh"), executable=True), draft.read(path), edited=False)
+
+
+def write_dispatcher(draft: Draft) -> None:
+    _write(draft, _dispatcher(draft))
 
 
 def _stage_copy(copy: Copy, wanted: Wanted, draft: Draft) -> None:

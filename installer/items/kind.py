@@ -6,12 +6,11 @@ from typing import NamedTuple, Protocol, TypeVar
 from ...agents.agent import Agent
 from ..inventory import Inventory
 from ..inventory.files import SettingsFile
-from ..inventory.hooks import FoundHook
 from ..inventory.installs import identity_of
 from ..packs.model import Pack
-from ..packs.render import Rendering
-from ..plan.draft import Draft
+from ..packs.render import Renderer, Rendering
 from ..state.receipts import InstallKey, Receipt
+from .staging import Staging
 
 
 class Wanted(NamedTuple):
@@ -23,10 +22,10 @@ class Wanted(NamedTuple):
     programs: Mapping[str, str]  # where each required program is
     renderings: Mapping[Agent, Rendering]  # the entries for each agent that is to be wired
     stub: bytes | None  # None: no entry needs one
-    note: str  # the pack's own, filled in
+    renderer: Renderer  # fills the values into any other text of the pack
     skipped: Collection[Agent] = ()  # those among them whose files are broken, and stay as they are
     with_primer: bool = False
-    keep_edits: bool = False  # entries that were changed by hand stay so
+    keep_edits: bool = False  # what was changed by hand stays so, and only what is missing is put back
     overwrite: Collection[str] = ()  # the files in the pack's folder whose edits may go
     is_repair: bool = False  # the doctor has shown what it will undo, and keeps to the files in view
 
@@ -36,10 +35,8 @@ class Wanted(NamedTuple):
 
     @property
     def agents(self) -> list[Agent]:
-        """Those that will have hooks of the pack."""
-        return [
-            agent for agent, rendering in self.renderings.items() if rendering.entries and agent not in self.skipped
-        ]
+        """Those to install into."""
+        return [agent for agent in self.renderings if agent not in self.skipped]
 
     @property
     def is_upgrade(self) -> bool:
@@ -64,27 +61,33 @@ class Removal(NamedTuple):
     names: list[str]  # the packs that were named; empty: all
     agents: list[Agent]  # likewise
     receipts: Mapping[str, Receipt]  # those of the scope, by name
-    files: list[SettingsFile]  # the settings files within its reach
-    hooks: list[FoundHook]  # those in them that go
+    settings_files: list[SettingsFile]  # those to take items out of
     leaving: list[InstallKey]  # the installs of which nothing stays
-    staying: list[Receipt]  # those of the others that were named, with the wiring that is left
+    staying: list[Receipt]  # of the other packs that are meant, with the agents and files that they keep
     with_primers: bool = False
+
+    def means(self, pack: str | None) -> bool:
+        return pack is not None and (not self.names or pack in self.names)
 
 
 Drift = TypeVar("Drift")
 
 
 class Kind(Protocol[Drift]):
-    """A module with these three functions. Each has its own type of drift, which the doctor reports too."""
+    """A module with these three functions. tests/unit/test_kinds.py has a whole small one."""
 
     def compare(self, wanted: Wanted, inventory: Inventory) -> Drift:
-        """How what exists differs from what is wanted. It only reads."""
+        """How what exists differs from what is wanted, in a type of the kind's own. It only reads."""
         ...
 
-    def stage(self, drift: Drift, wanted: Wanted, receipt: Receipt, draft: Draft) -> Receipt:
-        """Stages the changes that end the drift. Returns the receipt, with what `unstage` will need to know."""
+    def stage(self, drift: Drift, wanted: Wanted, staging: Staging) -> None:
+        """Stages the changes that end the drift, apart from edits under `wanted.keep_edits`.
+
+        It changes a settings file through `staging.editor`, tells `staging.record` where the item is, and adds the
+        agent to `staging.served`.
+        """
         ...
 
-    def unstage(self, removal: Removal, inventory: Inventory, draft: Draft) -> set[str]:
+    def unstage(self, removal: Removal, inventory: Inventory, staging: Staging) -> set[str]:
         """Stages the removal. Returns the packs that it took something from."""
         ...

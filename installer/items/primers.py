@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from ... import agents
 from ...agents.agent import Agent
+from ...agents.locations import SCOPES
 from ...common.errors import InvalidFile
 from ...common.files import searchable
 from ...common.folders import project_root, repository_of
@@ -21,6 +22,7 @@ from ..plan.draft import Draft
 from ..state.origins import FileOrigin, all_origins, as_created, close_origin, load_origin, save_origin
 from ..state.receipts import InstallKey, Receipt
 from .kind import Removal, Wanted
+from .staging import Staging
 
 
 class StalePrimer(NamedTuple):
@@ -49,7 +51,7 @@ def compare(wanted: Wanted, inventory: Inventory) -> Drift:
     if wanted.with_primer:
         refuse_secrets(pack.name, {"primer": pack.primer}, values, chosen_secrets(pack, values))
     if wanted.with_primer and body:
-        files = [_file_of(agent, draft) for agent in wanted.agents]
+        files = [_file_of(agent, draft) for agent in wanted.agents if wanted.renderings[agent].entries]
         links = [path for path in files if path.exists() and inventory.machine.project not in path.resolve().parents]
         targets = _without_importers(files, draft)
     elif wanted.with_primer:
@@ -57,8 +59,9 @@ def compare(wanted: Wanted, inventory: Inventory) -> Drift:
     return Drift(body, targets, links, _left_behind(wanted, targets, inventory))
 
 
-def stage(drift: Drift, wanted: Wanted, receipt: Receipt, draft: Draft) -> Receipt:
+def stage(drift: Drift, wanted: Wanted, staging: Staging) -> None:
     """The receipt stays as it is. A primer belongs to its file, and the file's origin records it."""
+    draft = staging.draft
     name, show = wanted.pack.name, draft.machine.show
     if wanted.with_primer and not drift.body:
         draft.notes.append(f"{name} has no primer.")
@@ -69,23 +72,23 @@ def stage(drift: Drift, wanted: Wanted, receipt: Receipt, draft: Draft) -> Recei
     for stale in drift.stale:
         command = f"{stale.key.install_command()} --primers"
         draft.next_steps.append(f"The primer in {show(stale.path)} is out of date: run `{command}` there.")
-    return receipt
 
 
-def unstage(removal: Removal, inventory: Inventory, draft: Draft) -> set[str]:
+def unstage(removal: Removal, inventory: Inventory, staging: Staging) -> set[str]:
     """From every project."""
     if not removal.with_primers:
         return set()
     names = removal.names
     if removal.agents:  # a pack that stays in other agents keeps its primer
-        meant = names or {*packs_of(removal.hooks), *(key.name for key in removal.leaving)}
+        unwired = packs_of(inventory.hooks_in(*removal.settings_files))
+        meant = names or {*unwired, *(key.name for key in removal.leaving)}
         staying = {receipt.key.name for receipt in inventory.receipts if receipt.key not in removal.leaving}
         names = [name for name in meant if name not in staying]
         if not names:
             return set()
     removed: set[str] = set()
-    for path in _files_with_primers(draft):
-        removed |= remove_sections(draft, path, names)
+    for path in _files_with_primers(staging.draft):
+        removed |= remove_sections(staging.draft, path, names)
     return removed
 
 
@@ -124,7 +127,7 @@ def _left_behind(wanted: Wanted, targets: list[Path], inventory: Inventory) -> l
 
 def stale_primers(receipts: list[Receipt], draft: Draft) -> Iterator[StalePrimer]:
     """In every project. A section is up to date if it agrees with any install that applies there."""
-    receipts = sorted(receipts, key=lambda receipt: receipt.key.scope)  # local, project, user
+    receipts = sorted(receipts, key=lambda receipt: SCOPES.index(receipt.key.scope), reverse=True)  # the nearest first
     for file in instructions_with_primers(draft):
         project = repository_of(project_root(str(file.path.parent), str(draft.machine.home.resolve())))
         applying = [receipt for receipt in receipts if receipt.key.project in ("", project)]

@@ -13,8 +13,9 @@ from ..inventory.installs import FoundInstall, find_install
 from ..items import KINDS
 from ..items.hooks.comparing import compare_agent
 from ..items.kind import Wanted
+from ..items.staging import Staging
 from ..packs.model import Pack
-from ..packs.placeholders import runs_from_a_cache
+from ..packs.placeholders import fill, runs_from_a_cache
 from ..plan.draft import Draft
 from ..plan.model import Plan
 from ..state.receipts import InstallKey, save_receipt
@@ -24,7 +25,7 @@ from .values import refuse_unknown_variables, settle_values, values_from_former_
 from .wanted import work_out
 
 
-class Request(NamedTuple):
+class InstallRequest(NamedTuple):
     """What was asked for, besides the pack."""
 
     agents: Sequence[str] = ()
@@ -53,7 +54,7 @@ def plan_install(
     if primers and not machine.in_project:
         raise Refusal("your home folder is not a project", "change to the project's folder, or leave --primers out")
     named = [agents] if isinstance(agents, str) else list(agents)
-    request = Request(agents=named, values=values or {}, with_primer=primers, is_check=check)
+    request = InstallRequest(agents=named, values=values or {}, with_primer=primers, is_check=check)
 
     def plan() -> Plan:
         draft = Draft(machine)
@@ -80,7 +81,7 @@ def plan_refresh(pack: Pack, *, scope: str = "user", machine: Machine | None = N
         inventory = Inventory(draft)
         found = find_install(key, inventory)
         if found.agents:
-            _install(pack, found, Request(keep_edits=found.receipt.pack == pack.data), inventory)
+            _install(pack, found, InstallRequest(keep_edits=found.receipt.pack == pack.data), inventory)
         else:
             draft.summary = f"{pack.name} is not installed."
         return draft.plan(f"refresh {pack.name}", plan)
@@ -88,22 +89,25 @@ def plan_refresh(pack: Pack, *, scope: str = "user", machine: Machine | None = N
     return plan()
 
 
-def stage_install(draft: Draft, pack: Pack, key: InstallKey, request: Request) -> None:
+def stage_install(draft: Draft, pack: Pack, key: InstallKey, request: InstallRequest) -> None:
     follow_move(draft, key)
     inventory = Inventory(draft)
     _install(pack, find_install(key, inventory), request, inventory)
 
 
-def stage_wanted(wanted: Wanted, inventory: Inventory) -> None:
-    """Every kind is compared before any is staged, so each sees what exists and not what another has staged."""
+def stage_wanted(wanted: Wanted, inventory: Inventory) -> list[Agent]:
+    """Returns the agents that have anything of the pack now."""
+    # Every kind is compared before any is staged, so each sees what exists and not what another has staged.
     drifts = [kind.compare(wanted, inventory) for kind in KINDS]
-    receipt = wanted.receipt()
+    staging = Staging(inventory, [wanted.receipt()])
     for kind, drift in zip(KINDS, drifts, strict=True):
-        receipt = kind.stage(drift, wanted, receipt, inventory.draft)
-    save_receipt(inventory.draft, receipt)
+        kind.stage(drift, wanted, staging)
+    staging.finish_files()
+    save_receipt(inventory.draft, staging.receipts[wanted.key])
+    return [agent for agent in wanted.agents if agent in staging.served]
 
 
-def _install(pack: Pack, found: FoundInstall, request: Request, inventory: Inventory) -> None:
+def _install(pack: Pack, found: FoundInstall, request: InstallRequest, inventory: Inventory) -> None:
     draft, machine = inventory.draft, inventory.machine
     if pack.named_by_file and found.agents and pack.data != found.receipt.pack:
         from .name_clashes import refuse_name_clash
@@ -111,14 +115,14 @@ def _install(pack: Pack, found: FoundInstall, request: Request, inventory: Inven
         refuse_name_clash(pack, found, inventory)
     wanted = _wanted(pack, found, request, inventory)
     wanted = wanted._replace(skipped=_agents_to_skip(wanted, request, inventory))
-    stage_wanted(wanted, inventory)
-    titles = [agent.title for agent in wanted.agents] or ["no agent"]
+    titles = [agent.title for agent in stage_wanted(wanted, inventory)] or ["no agent"]
     where = "" if wanted.key.scope == "user" else f" for {machine.show(machine.project)}"
     draft.summary = f"{pack.name} is installed in {listing(titles)}{where}."
-    draft.notes += wanted.note.splitlines()
+    shown = {name: machine.show(value) for name, value in wanted.renderer.values.items()}
+    draft.notes += fill(pack.note, shown).splitlines()
 
 
-def _wanted(pack: Pack, found: FoundInstall, request: Request, inventory: Inventory) -> Wanted:
+def _wanted(pack: Pack, found: FoundInstall, request: InstallRequest, inventory: Inventory) -> Wanted:
     refuse_unknown_variables(pack, request.values)
     values = settle_values(pack, _earlier_values(pack, found, request, inventory), request.values)
     wanted = work_out(
@@ -134,7 +138,9 @@ def _wanted(pack: Pack, found: FoundInstall, request: Request, inventory: Invent
     return wanted._replace(with_primer=request.with_primer, keep_edits=request.keep_edits, overwrite=overwrite)
 
 
-def _earlier_values(pack: Pack, found: FoundInstall, request: Request, inventory: Inventory) -> Mapping[str, str]:
+def _earlier_values(
+    pack: Pack, found: FoundInstall, request: InstallRequest, inventory: Inventory
+) -> Mapping[str, str]:
     """Where neither a receipt nor a stub has them, they are searched for."""
     if found.receipt.pack or found.stub is not None or not found.agents:
         return found.receipt.values
@@ -145,7 +151,7 @@ def _earlier_values(pack: Pack, found: FoundInstall, request: Request, inventory
     return values
 
 
-def _agents_to_skip(wanted: Wanted, request: Request, inventory: Inventory) -> list[Agent]:
+def _agents_to_skip(wanted: Wanted, request: InstallRequest, inventory: Inventory) -> list[Agent]:
     """A change of mode must not depend on another agent's file. A new version does: it renumbers the stub."""
     if not request.agents or wanted.pack.data != wanted.before.pack:
         return []

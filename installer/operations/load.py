@@ -5,13 +5,12 @@ import re
 from pathlib import Path
 
 from ...common.machine import Machine
-from ..inventory import Inventory
-from ..inventory.installs import moved_install
 from ..packs.find import installed_pack, is_ready, read_pack
 from ..packs.marks import NAME
 from ..packs.model import Pack
 from ..plan.draft import Draft
 from ..state.receipts import InstallKey, load_receipt
+from .moves import moved_here
 
 
 def load_pack(
@@ -25,6 +24,6 @@ def load_pack(
     is_bare_name = re.fullmatch(NAME, str(source)) and not os.path.lexists(machine.cwd / source)
     if is_bare_name and not name and not is_ready(source):
         draft, key = Draft(machine), InstallKey.of(str(source), scope, machine)
-        if receipt := load_receipt(draft, key.receipt(machine)) or moved_install(key, Inventory(draft)):
+        if receipt := load_receipt(draft, key.receipt(machine)) or moved_here(key, draft):
             return installed_pack(receipt, machine)
     return read_pack(source, machine, name)

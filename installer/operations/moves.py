@@ -8,13 +8,20 @@ from ..inventory.installs import moved_install
 from ..items.files import move_folder
 from ..plan.draft import Draft
 from ..state.origins import all_origins, move_origin
-from ..state.receipts import InstallKey, remove_receipt, save_receipt
+from ..state.receipts import InstallKey, Receipt, remove_receipt, save_receipt
 from ..state.twins import in_this_home
+
+
+def moved_here(key: InstallKey, draft: Draft) -> Receipt | None:
+    """The receipt from a project's former path. Only a project without one of its own is worth an inventory."""
+    if not key.project or draft.read(key.receipt(draft.machine)) is not None:
+        return None
+    return moved_install(key, Inventory(draft))
 
 
 def follow_move(draft: Draft, key: InstallKey) -> None:
     """Stages the stub, the files and the records under the new path, if the project has moved."""
-    receipt = moved_install(key, Inventory(draft)) if key.project else None
+    receipt = moved_here(key, draft)
     if receipt is None:
         return
     old = in_this_home(receipt.key.project, receipt.home, draft.machine)

@@ -13,7 +13,6 @@ from ...common.machine import Machine
 from ...common.state import packs_folder, receipt_subject
 from ..inventory import Inventory
 from ..inventory.files import SettingsFile
-from ..inventory.hooks import FoundHook, packs_of
 from ..items.kind import Removal
 from ..packs.marks import NAME, marks_in
 from ..plan.draft import Draft
@@ -27,22 +26,21 @@ def find_removal(names: list[str], agents: list[Agent], scope: Scope, inventory:
     receipts = {receipt.key.name: receipt for receipt in here}
     meant = [receipt for name, receipt in receipts.items() if _is_meant(name, names)]
     files = _settings_files(names, agents, scope, meant, inventory)
-    going: list[FoundHook] = []
+    unwired: set[str] = set()
     kept: set[tuple[str, str]] = set()  # a pack, and a file that keeps its entries
     for hook in inventory.hooks_in(*files):
         if hook.pack and files[hook.file] and _is_meant(hook.pack, names):
-            going.append(hook)
+            unwired.add(hook.pack)
         elif hook.pack:
             kept.add((hook.pack, str(hook.source.path)))
     staying = [rest for receipt in meant if (rest := _what_is_left(receipt, agents, kept)).agents]
-    known = {*receipts, *packs_of(going), *_traces(scope, project, inventory)}
+    known = {*receipts, *unwired, *_traces(scope, project, inventory)}
     known -= {receipt.key.name for receipt in staying} | {name for name, _ in kept}
     return Removal(
         names=names,
         agents=agents,
         receipts=receipts,
-        files=[file for file, is_reached in files.items() if is_reached],
-        hooks=going,
+        settings_files=[file for file, is_reached in files.items() if is_reached],
         leaving=[InstallKey(name, scope, project) for name in sorted(known) if _is_meant(name, names)],
         staying=staying,
     )

@@ -12,6 +12,7 @@ from ..inventory import Inventory
 from ..items import KINDS
 from ..items import primers as primer_kind
 from ..items.kind import Removal
+from ..items.staging import Staging
 from ..packs.marks import NAME
 from ..plan.draft import Draft
 from ..plan.model import Plan
@@ -68,8 +69,10 @@ def _follow_moves(names: list[str], scope: str, draft: Draft) -> None:
 def _uninstall(removal: Removal, inventory: Inventory) -> list[str]:
     """Returns the packs that lose anything."""
     draft = inventory.draft
-    taken = {kind: kind.unstage(removal, inventory, draft) for kind in reversed(KINDS)}
-    for receipt in removal.staying:
+    staging = Staging(inventory, removal.staying)
+    taken = {kind: kind.unstage(removal, inventory, staging) for kind in reversed(KINDS)}
+    staging.finish_files(unchanged_too=True)  # the user may have taken the last entry out by hand
+    for receipt in staging.receipts.values():
         save_receipt(draft, receipt, late=True)
     for key in removal.leaving:
         remove_receipt(draft, key)

@@ -48,8 +48,9 @@ def work_out(
     programs = _find_programs(renderer, before) if find_programs else before.programs
     cases = {case: command for rendering in renderings.values() for case, command in rendering.cases.items()}
     stub = stub_text(renderer, cases, values, programs) if cases else None
-    note = fill(pack.note, {name: machine.show(value) for name, value in renderer.values.items()})
-    return Wanted(pack, before, values, programs, wired, stub, note)
+    return Wanted(
+        pack=pack, before=before, values=values, programs=programs, renderings=wired, stub=stub, renderer=renderer
+    )
 
 
 def as_installed(pack: Pack, key: InstallKey, names: Iterable[str], inventory: Inventory) -> Wanted:

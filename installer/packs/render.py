@@ -72,6 +72,11 @@ class Renderer:
                 literals[name] = value
         return fill_shell(text, literals, expressions)
 
+    def shell_text(self, template: str, agent: Agent, event: str = "") -> str:
+        """A command of the pack as its author would have typed it into the agent's settings."""
+        values = self.values | {"agent": agent.name, "event": event}
+        return fill_shell(template, values, {"project": agent.launch.project_expression})
+
     def holds(self, conditions: dict[str, str]) -> bool:
         return all(self.values[name] == value for name, value in conditions.items())
 
@@ -99,6 +104,7 @@ class Renderer:
 
     def _entry(self, hook: HookSpec, agent: Agent, case: str, cases: dict[str, str]) -> RenderedHook:
         values = self.values | {"agent": agent.name, "event": hook.event}
+        what = f"a {hook.event} hook of {self.pack.name}"
         fields = dict(hook.fields)
         if "args" in fields:
             as_shell = shlex.join([fields["command"], *fields["args"]])
@@ -108,13 +114,13 @@ class Renderer:
                 del fields["args"]
                 fields["command"] = as_shell
         if "command" in fields and "args" not in fields:
-            plain = fill_shell(fields["command"], values, {"project": agent.launch.project_expression})
+            plain = self.shell_text(fields["command"], agent, hook.event)
             command = self._command(fields["command"], plain, agent, case, cases)
             fields["command"] = ""  # it keeps its place among the keys
-            self._check_for_project(hook, fields)
+            self.refuse_what_is_private(what, fields, hook.matcher)
             fields = _filled(fields, values) | {"command": marked(command, self.pack.name)}
         else:
-            self._check_for_project(hook, fields)
+            self.refuse_what_is_private(what, fields, hook.matcher)
             fields, plain = _filled(fields, values | {"project": f"${{{agent.launch.project_variable}}}"}), ""
         matcher = matchers.translate(fill(hook.matcher, values), agent, hook.event)
         return RenderedHook(
@@ -145,12 +151,11 @@ class Renderer:
             return True
         return self.key.scope != "user" and shows_secret(command, self.values, self.secret)
 
-    def _check_for_project(self, hook: HookSpec, fields: Object) -> None:
-        """Fields other than a shell command have no stub to go into."""
+    def refuse_what_is_private(self, what: str, fields: Object, matcher: str = "") -> None:
+        """No secret and no path of this machine may go into a project. For templates that have no stub to go into."""
         if self.key.scope == "user":
             return
-        what = f"a {hook.event} hook of {self.pack.name}"
-        refuse_secrets(what, fields | {"matcher": hook.matcher}, self.values, self.chosen_secret)
+        refuse_secrets(what, fields | {"matcher": matcher}, self.values, self.chosen_secret)
         if self._names_this_machine(str(fields), str(_filled(fields, self.values))):
             hint = "give it a shell `command`, or install it without --scope"
             raise Refusal(f"{what} would put a path of this machine in the project", hint)

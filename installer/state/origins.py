@@ -16,27 +16,34 @@ from .twins import in_this_home
 
 class FileOrigin(NamedTuple):
     path: str
-    created: bool = False
-    blank: str | None = None  # its white space, if that was all that it held
-    folders: Sequence[str] = ()  # those that we made for it
-    empty: Mapping[str, str] = {}  # containers that were there, and their padding
-    spare: Mapping[str, int] = {}  # empty groups that an event already ended with
-    placeholders: Mapping[str, int] = {}  # how many empty groups we left in each event
-    primers: Sequence[str] = ()  # the packs that have a section in it
+    created: bool
+    blank: str | None  # its white space, if that was all that it held
+    folders: list[str]  # those that we made for it
+    empty: Mapping[str, str]  # containers that were there, and their padding
+    spare: Mapping[str, int]  # empty groups that an event already ended with
+    empty_groups: Mapping[str, int]  # how many we left in each event
+    primers: list[str]  # the packs that have a section in it
     added_keys: Sequence[str] = ()  # that its agent requires beside the hooks
+    held: Sequence[list[str]] = ()  # the key path of each value that is ours, apart from hooks
     home: str = ""  # the HOME in which this was written
+
+    @classmethod
+    def unknown(cls, path: Path) -> "FileOrigin":
+        """As if the file had always been as it is now."""
+        return cls(str(path), created=False, blank=None, folders=[], empty={}, spare={}, empty_groups={}, primers=[])
 
     @property
     def is_worth_keeping(self) -> bool:
-        facts = (self.created, self.folders, self.empty, self.spare, self.placeholders, self.primers, self.added_keys)
-        return any(facts) or self.blank is not None
+        of_the_file = self.created or self.blank is not None or bool(self.folders)
+        return of_the_file or any((self.empty, self.spare, self.empty_groups, self.primers, self.added_keys, self.held))
 
 
-FILE_ORIGIN = Format(FileOrigin)
+FILE_ORIGIN = Format(FileOrigin, stored_as={"empty_groups": "placeholders"})
 
 
 def load_origin(draft: Draft, path: Path) -> FileOrigin:
-    return (_load(draft, origin_file(draft, path)) or FileOrigin(str(path)))._replace(path=str(path))
+    origin = _load(draft, origin_file(draft, path))
+    return origin._replace(path=str(path)) if origin else FileOrigin.unknown(path)
 
 
 def all_origins(draft: Draft) -> list[FileOrigin]:

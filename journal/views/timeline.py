@@ -6,6 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, Literal
 
+from ...agents.tools import SUMMARY
 from ...common.folders import is_within
 from ...common.values import as_object, as_text, dig
 from ..record import FILE_CHANGE, PERMISSION_ANSWER, Record, moment_of, timestamp
@@ -37,8 +38,7 @@ class RecordedCall:
     @property
     def summary(self) -> str:
         fields = as_object(self.record.input)
-        telling = ("command", "file_path", "path", "url", "pattern", "query", "description")
-        return next((text for key in telling if (text := as_text(fields.get(key)))), "")
+        return next((text for key in SUMMARY if (text := as_text(fields.get(key)))), "")
 
     @property
     def intents(self) -> list[tuple[str, str]]:

@@ -17,7 +17,7 @@ from ...inventory.hooks import FoundHook, packs_of
 from ...packs.entry_commands import case_in, with_case, without_comment_mark
 from ...packs.render import RenderedHook, Rendering
 from ..kind import Wanted
-from .table import room_error
+from ..settings import container_error
 
 
 class FileDrift(NamedTuple):
@@ -29,7 +29,6 @@ class FileDrift(NamedTuple):
     edited: list[tuple[FoundHook, RenderedHook]]
     surplus: list[FoundHook]
     renewed: dict[FoundHook, RawEntry]  # those of release 0.1, each with its entry in today's form
-    has_other_packs: bool
 
 
 class Drift(NamedTuple):
@@ -93,14 +92,20 @@ def _compare_profile(agent: Agent, sources: list[Source], wanted: Wanted, invent
         except InvalidFile as error:
             errors.append(error)
             continue
-        has_other_packs = any(hook.pack for hook in others if hook.file is file)
-        files.append(_compare_file(file, present, hooks, has_other_packs))
-        events = dict.fromkeys(hook.event for hook in files[-1].missing)
-        errors += filter(None, (room_error(agent, source, file.document, event) for event in events))
+        files.append(_compare_file(file, present, hooks))
+        errors += _misshapen_events(files[-1])
     replaced = [hook for hook in ours if hook.pack is None]
     return Drift(
         agent, is_other_profile=False, files=files, replaced=replaced, already_there=already_there, errors=errors
     )
+
+
+def _misshapen_events(found: FileDrift) -> Iterator[InvalidFile]:
+    """Where a missing hook cannot be added."""
+    file = found.file
+    for event in dict.fromkeys(hook.event for hook in found.missing):
+        if error := container_error(file.agent, file.document, file.source.path, (*file.source.root, event), list):
+            yield error
 
 
 def _in_todays_form(hook: FoundHook, rendering: Rendering) -> RawEntry:
@@ -152,9 +157,7 @@ def _by_target(
     return targets
 
 
-def _compare_file(
-    file: SettingsFile, present: dict[FoundHook, RawEntry], wanted: list[RenderedHook], has_other_packs: bool
-) -> FileDrift:
+def _compare_file(file: SettingsFile, present: dict[FoundHook, RawEntry], wanted: list[RenderedHook]) -> FileDrift:
     pairs, missing = _pair(present, wanted)
     return FileDrift(
         file=file,
@@ -163,7 +166,6 @@ def _compare_file(
         edited=[(old, new) for old, new in pairs.items() if not (_is_equal(present[old], new) and can_stay(old, new))],
         surplus=[hook for hook in present if hook not in pairs],
         renewed={hook: entry for hook, entry in present.items() if entry is not hook.entry},
-        has_other_packs=has_other_packs,
     )
 
 

@@ -1,68 +1,68 @@
 """Brings a pack's entries into line with what it wants, and takes them out again."""
 
 import json
-import os
-from typing import Any
 
-from ....agents.agent import Agent
 from ....common.errors import Refusal
 from ....common.redact import redact
 from ....common.text import listing
 from ....common.values import Object
 from ...inventory import Inventory
-from ...inventory.files import SettingsFile
 from ...inventory.hooks import packs_of
 from ...packs.marks import mark_of
 from ...packs.render import RenderedHook
 from ...plan.change import unwritable
 from ...plan.draft import Draft
-from ...state.receipts import Receipt, UnmarkedEntry, WiredFile
+from ...state.receipts import Receipt, UnmarkedEntry
 from ..kind import Removal, Wanted
+from ..settings import SettingsEditor
+from ..staging import Staging
 from .comparing import Drift, FileDrift, can_stay
 from .edits import edits_to_be_lost, keeps_edits
 from .obstacles import mention_obstacles
 from .table import HookTable
 
 
-def stage(drift: list[Drift], wanted: Wanted, receipt: Receipt, draft: Draft) -> Receipt:
+def stage(drift: list[Drift], wanted: Wanted, staging: Staging) -> None:
+    draft = staging.draft
     wired = [profile for profile in drift if profile.agent not in wanted.skipped]
     lost_edits = [] if wanted.is_repair else edits_to_be_lost(wired, wanted, draft.machine)
-    claimed: dict[str, Agent] = {}
     for profile in drift:
-        _stage_profile(profile, wanted, claimed, draft)
+        _stage_profile(profile, wanted, staging)
     for path, event in lost_edits:
         where = draft.machine.show(path)
         draft.notes.append(f"In {where}, the {event} entry may have been edited. This run's backup keeps it for good.")
         draft.keep_backup = True
-    return _recorded(wired, wanted, receipt)
 
 
-def unstage(removal: Removal, inventory: Inventory, draft: Draft) -> set[str]:
-    going = set(removal.hooks)
-    for file in removal.files:
-        ours = [hook for hook in inventory.hooks_in(file) if hook.pack]
-        removed = [hook for hook in ours if hook in going]
-        in_use = len(removed) < len(ours)
-        table = HookTable(draft, file.agent, file.source)
-        table.remove(hook.entry for hook in removed)
-        if removed or not in_use:
-            table.finish(in_use)
-        _mention_unmarked(table, sorted(set(packs_of(removed)) - removal.receipts.keys()))
-    return set(packs_of(removal.hooks))
+def unstage(removal: Removal, inventory: Inventory, staging: Staging) -> set[str]:
+    packs: set[str] = set()
+    for file in removal.settings_files:
+        hooks = [hook for hook in inventory.hooks_in(file) if removal.means(hook.pack)]
+        editor = staging.editor(file)
+        HookTable(editor).remove(hook.entry for hook in hooks)
+        _mention_unmarked(editor, sorted(set(packs_of(hooks)) - removal.receipts.keys()))
+        packs.update(packs_of(hooks))
+    return packs
 
 
-def _stage_profile(profile: Drift, wanted: Wanted, claimed: dict[str, Agent], draft: Draft) -> None:
+def _stage_profile(profile: Drift, wanted: Wanted, staging: Staging) -> None:
+    agent, draft = profile.agent, staging.draft
+    rendering = wanted.renderings[agent]
     if not profile.is_other_profile:
-        draft.notes += wanted.renderings[profile.agent].notes
-    if profile.agent in wanted.skipped:
-        draft.notes.append(f"Skipped {profile.agent.title}: {draft.machine.show(profile.errors[0].message)}.")
+        draft.notes += rendering.notes
+    if agent in wanted.skipped:
+        draft.notes.append(f"Skipped {agent.title}: {draft.machine.show(profile.errors[0].message)}.")
         return
     if profile.errors:
         raise profile.errors[0]
     _mention_others_hooks(profile, draft)
     for found in profile.files:
-        _claim(found.file, claimed)
-        _stage_file(found, wanted, draft, keeps_edits(profile, wanted))
+        _stage_file(found, wanted, staging.editor(found.file), keeps_edits(profile, wanted))
+        staging.record(wanted.key, agent, found.file.source)
+        staging.receipts[wanted.key] = _with_unmarked(staging.receipts[wanted.key], found)
+    if rendering.entries:  # even if someone else has put them all there
+        staging.record(wanted.key, agent)
+        staging.served.add(agent)
 
 
 def _mention_others_hooks(profile: Drift, draft: Draft) -> None:
@@ -74,30 +74,17 @@ def _mention_others_hooks(profile: Drift, draft: Draft) -> None:
         draft.notes.append(f"{profile.agent.title} already has the same {hook.event} hook, which is left alone.")
 
 
-def _claim(file: SettingsFile, claimed: dict[str, Agent]) -> None:
-    real = os.path.realpath(file.source.path)
-    other = claimed.setdefault(real, file.agent)
-    if other is not file.agent:
-        raise Refusal(f"{other.title} and {file.agent.title} share one file, {real}", "name one of them with --agent")
-
-
-def _stage_file(found: FileDrift, wanted: Wanted, draft: Draft, keep_edits: bool) -> None:
-    source = found.file.source
-    table = HookTable(draft, found.file.agent, source)
+def _stage_file(found: FileDrift, wanted: Wanted, editor: SettingsEditor, keep_edits: bool) -> None:
+    source, draft = editor.source, editor.draft
+    table = HookTable(editor)
     for hook, entry in found.renewed.items():
         table.set_command(hook.entry, entry.command)
-    in_use = bool(found.wanted) or found.has_other_packs
-    if keep_edits:
-        in_use = in_use or bool(packs_of(found.surplus))
-        found = found._replace(edited=[], surplus=[])
-    _merge(found, table)
-    if table.changed:
-        if problem := unwritable(source.path):
-            raise Refusal(f"{source.path} {problem}", _paste_hint(table, found.wanted))
-        table.finish(in_use)
+    _merge(found._replace(edited=[], surplus=[]) if keep_edits else found, table)
+    if editor.changed and (problem := unwritable(source.path)):
+        raise Refusal(f"{source.path} {problem}", _paste_hint(table, found.wanted))
     if found.wanted:
-        mention_obstacles(table, wanted.pack.name)
-    if source.scope == "local" and table.document.data is None:
+        mention_obstacles(editor, wanted.pack.name)
+    if source.scope == "local" and editor.document.data is None:
         draft.next_steps.append(f"Keep {draft.machine.show(source.path)} out of version control.")
 
 
@@ -114,24 +101,14 @@ def _merge(found: FileDrift, table: HookTable) -> None:
     table.remove(hook.entry for hook in surplus)
 
 
-def _recorded(drift: list[Drift], wanted: Wanted, receipt: Receipt) -> Receipt:
-    agents = {name: list(files) for name, files in receipt.agents.items()}
+def _with_unmarked(receipt: Receipt, found: FileDrift) -> Receipt:
     unmarked = list(receipt.unmarked)
-    for profile in drift:
-        if profile.files or wanted.renderings[profile.agent].entries:
-            agents.setdefault(profile.agent.name, [])
-        for found in profile.files:
-            source = found.file.source
-            _add_once(agents[profile.agent.name], WiredFile.of(source))
-            for hook in found.wanted:
-                if not mark_of(hook.handler.get("command", "")):
-                    _add_once(unmarked, UnmarkedEntry.of(source, hook.event, hook.matcher, hook.handler))
-    return receipt._replace(agents=agents, unmarked=unmarked)
-
-
-def _add_once(items: list[Any], item: object) -> None:
-    if item not in items:
-        items.append(item)
+    for hook in found.wanted:
+        if not mark_of(hook.handler.get("command", "")):
+            entry = UnmarkedEntry.of(found.file.source, hook.event, hook.matcher, hook.handler)
+            if entry not in unmarked:
+                unmarked.append(entry)
+    return receipt._replace(unmarked=unmarked)
 
 
 def _paste_hint(table: HookTable, hooks: list[RenderedHook]) -> str:
@@ -144,10 +121,10 @@ def _paste_hint(table: HookTable, hooks: list[RenderedHook]) -> str:
     return f"mend that, or add this wherever the file is generated; then run this again\n{text}"
 
 
-def _mention_unmarked(table: HookTable, without_receipt: list[str]) -> None:
-    if without_receipt and any(not entry.command or "args" in entry.handler for entry in table.entries()):
-        where = table.draft.machine.show(table.source.path)
-        table.draft.next_steps.append(
+def _mention_unmarked(editor: SettingsEditor, without_receipt: list[str]) -> None:
+    if without_receipt and any(not entry.command or "args" in entry.handler for entry in editor.entries()):
+        where = editor.draft.machine.show(editor.source.path)
+        editor.draft.next_steps.append(
             f"Left in place: the handlers without a shell command in {where}. "
             f"Only a receipt could tell whether they belong to {listing(without_receipt)}."
         )

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ....common.files import searchable
 from ....common.state import STUB, dispatcher_file, projects_folder, receipt_subject
-from ...packs.stub import template
+from ...items.files import write_dispatcher
 from ...plan.draft import Draft
 from ...state.origins import FILE_ORIGIN
 from ...state.receipts import RECEIPT
@@ -93,4 +93,4 @@ def stage_dispatcher(draft: Draft, steps: list[Step], later: list[Run]) -> None:
     elif not any(map(draft.read, stubs)):
         draft.write(path, None, "copy")
     elif draft.read(path) is None:
-        draft.write(path, template("in-project.sh"), "copy", 0o700)
+        write_dispatcher(draft)

@@ -5,7 +5,7 @@ from pathlib import Path
 from ....common.errors import InvalidFile, Refusal
 from ....common.machine import Machine
 from ...editor import JsonDocument
-from ...items.hooks.table import HookTable
+from ...items.settings import SettingsEditor
 from ...plan.draft import Draft
 from ...plan.model import Plan
 from ...state.backups import backup_ids, find_backup, list_backups
@@ -163,7 +163,7 @@ class _Restore:
         if found := find_source(self.draft.machine, path, receipts + self.former_receipts):
             agent, source = found
             source.path = path  # it may have been found through a link
-            return undo_settings(HookTable(self.draft, agent, source), before, after, receipts)
+            return undo_settings(SettingsEditor(self.draft, agent, source), before, after, receipts)
         return undo_json(path, before, after, self.draft.read(path))
 
     def _stage_origin(self, step: Step, steps: list[Step]) -> None:

@@ -17,7 +17,8 @@ from ....common.values import KeyPath, Object, as_array, as_object, dig, is_arra
 from ...editor import JsonDocument
 from ...editor.scan import same
 from ...inventory.hooks import owner
-from ...items.hooks.table import IDLE_HANDLER, PLACEHOLDER, HookTable
+from ...items.hooks.table import EMPTY_GROUP, IDLE_HANDLER, HookTable
+from ...items.settings import SettingsEditor
 from ...plan.draft import Draft
 from ...state.origins import origin_file
 from ...state.receipts import Receipt
@@ -46,9 +47,12 @@ def _known_sources(machine: Machine, path: Path, receipts: list[Receipt]) -> Ite
             yield from ((agent, source) for source in agent.locations.sources(there, peek))
 
 
-def undo_settings(table: HookTable, before: bytes | None, after: bytes | None, receipts: list[Receipt]) -> bytes | None:
-    draft, source = table.draft, table.source
-    document = table.edit()
+def undo_settings(
+    editor: SettingsEditor, before: bytes | None, after: bytes | None, receipts: list[Receipt]
+) -> bytes | None:
+    draft, source = editor.draft, editor.source
+    table = HookTable(editor)
+    document = editor.edit()
     old, middle = JsonDocument(source.path, before), JsonDocument(source.path, after)
     # What a new file needs besides its hooks stays for as long as the file does.
     old_value, middle_value = (dict(source.skeleton) if version.blank else version.value for version in (old, middle))
@@ -58,10 +62,10 @@ def undo_settings(table: HookTable, before: bytes | None, after: bytes | None, r
     undo.value(old_value, middle_value, document.value)
     for event in events:
         _close_event(table, event, empty_groups[event])
-    in_use = any(owner(entry, source, receipts) for entry in table.entries())
+    in_use = any(owner(entry, source, receipts) for entry in editor.entries())
     if before is None and not in_use and draft.read(origin_file(draft, source.path)) is None:
-        table.origin = table.origin._replace(created=True)  # the record is lost, and the backup knows as much
-    table.finish(in_use)
+        editor.origin = editor.origin._replace(created=True)  # the record is lost, and the backup knows as much
+    editor.finish(in_use)
     emptied = draft.read(document.path)
     if emptied != document.data:
         return emptied
@@ -98,25 +102,25 @@ def _open_event(table: HookTable, event: str) -> int:
     Returns the number of empty groups in the event.
     """
     table.append(event, matcher="", handler={})
-    items = dig(table.document.value, *table.source.root, event)
+    items = dig(table.editor.document.value, *table.source.root, event)
     items.pop()
-    return items.count(PLACEHOLDER)
+    return items.count(EMPTY_GROUP)
 
 
 def _close_event(table: HookTable, event: str, empty_groups: int) -> None:
     """Has the table remove a last entry as for an uninstall, so that whatever was only there for ours goes too."""
-    container = table.document.value
+    container = table.editor.document.value
     for key in table.source.root:
         container = container.setdefault(key, {})
     items = container.setdefault(event, [])
-    gained = items.count(PLACEHOLDER) - empty_groups
+    gained = items.count(EMPTY_GROUP) - empty_groups
     if table.agent.trust.by_position and gained:
-        table.count_placeholders(event, gained)
+        table.count_empty_groups(event, gained)
     handler: Object = {}
     items.append({"hooks": [handler]})
     table.remove([RawEntry(event, key_path=(), handler=handler, group=items[-1])])
-    if as_array(dig(table.document.value, *table.source.root, event)).count(PLACEHOLDER) > empty_groups:
-        table.mention_placeholder()
+    if as_array(dig(table.editor.document.value, *table.source.root, event)).count(EMPTY_GROUP) > empty_groups:
+        table.mention_empty_group()
 
 
 def _best_text(old: JsonDocument, middle: JsonDocument, now: bytes | None, spliced: bytes | None) -> bytes | None:
