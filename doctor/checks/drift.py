@@ -32,6 +32,7 @@ def drift(inventory: Inventory) -> Iterator[Finding]:
 
 def _drift_of(receipt: Receipt, inventory: Inventory) -> Iterator[Finding]:
     key, stub = receipt.key, receipt.key.stub(inventory.machine)
+    reinstall = key.install_command(install_source(key.name))
     try:
         pack = installed_pack(receipt, inventory.machine)
         if pack.data != receipt.pack:
@@ -39,23 +40,23 @@ def _drift_of(receipt: Receipt, inventory: Inventory) -> Iterator[Finding]:
             yield about_pack(key.name, stub, "outdated-stub", "warning", message, key.install_command())
             pack = pack_as_installed(receipt, inventory.machine)
     except HookwrightError as error:
-        yield _incomplete(key, stub, getattr(error, "problem", error.message))
+        yield _incomplete(key, stub, getattr(error, "problem", error.message), reinstall)
         return
     try:
         if receipt.agents:
             yield from _compare(pack, receipt, inventory)
     except InvalidFile as error:  # one of its scripts
-        yield _incomplete(key, Path(error.path), error.problem)
+        yield _incomplete(
+            key, Path(error.path), error.problem, f"{error.hint or 'make it readable'}, and run {reinstall}"
+        )
     except Refusal:  # today's rules refuse what it holds, so there is nothing to compare it with
         if stub.exists() and not os.access(stub, os.X_OK):
             yield from _dead_entries(key, stub, inventory, repair=None)
 
 
-def _incomplete(key: InstallKey, path: Path, problem: str) -> Finding:
+def _incomplete(key: InstallKey, path: Path, problem: str, fix: str) -> Finding:
     message = f"{key.name} is incomplete, so its hooks do nothing: {problem}"
-    return about_pack(
-        key.name, path, "orphaned-script", "error", message, key.install_command(install_source(key.name))
-    )
+    return about_pack(key.name, path, "orphaned-script", "error", message, fix)
 
 
 def _compare(pack: Pack, receipt: Receipt, inventory: Inventory) -> Iterator[Finding]:

@@ -1,6 +1,7 @@
 """A pack's folder in the state: its stub and its copied files."""
 
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -72,8 +73,7 @@ def stage(drift: Drift, wanted: Wanted, staging: Staging) -> None:
 
 
 def unstage(removal: Removal, inventory: Inventory, staging: Staging) -> set[str]:
-    for key in removal.leaving:
-        remove_folder(staging.draft, key, removal.receipts.get(key.name))
+    remove_folders(staging.draft, {key: removal.receipts.get(key.name) for key in removal.leaving})
     return {key.name for key in removal.leaving}
 
 
@@ -119,7 +119,15 @@ def move_folder(draft: Draft, receipt: Receipt, key: InstallKey) -> None:
     _leave_the_rest(draft, receipt)
 
 
-def remove_folder(draft: Draft, key: InstallKey, receipt: Receipt | None) -> None:
+def remove_folders(draft: Draft, installs: Mapping[InstallKey, Receipt | None]) -> None:
+    """The dispatcher goes with the last stub of any project."""
+    for key, receipt in installs.items():
+        _remove_folder(draft, key, receipt)
+    if any(key.scope != "user" for key in installs) and not _has_project_stubs(draft):
+        _remove(draft, dispatcher_file(draft.machine.state))
+
+
+def _remove_folder(draft: Draft, key: InstallKey, receipt: Receipt | None) -> None:
     """What a hook has written there stays, unless no receipt tells that from what we copied."""
     machine = draft.machine
     if receipt:
@@ -132,8 +140,6 @@ def remove_folder(draft: Draft, key: InstallKey, receipt: Receipt | None) -> Non
             if path != key.stub(machine):
                 draft.keep_backup = True
                 _remove(draft, path)
-    if key.scope != "user" and not _has_project_stubs(draft):
-        _remove(draft, dispatcher_file(machine.state))
 
 
 def _has_project_stubs(draft: Draft) -> bool:

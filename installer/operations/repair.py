@@ -10,7 +10,7 @@ from ..editor.json_document import made_strict
 from ..inventory import Inventory
 from ..inventory.files import SettingsFile
 from ..inventory.hooks import FoundHook, packs_of
-from ..items.files import remove_folder
+from ..items.files import remove_folders
 from ..items.hooks.table import HookTable
 from ..items.primers import remove_sections
 from ..items.settings import SettingsEditor
@@ -81,7 +81,7 @@ class RepairPlanner:
 
     def forget(self, key: InstallKey, receipt: Receipt | None) -> None:
         """Removes what is left of an install that no entry uses."""
-        remove_folder(self.draft, key, receipt)
+        remove_folders(self.draft, {key: receipt})
         remove_receipt(self.draft, key)
 
     def set_primer(self, path: Path, name: str, body: str) -> None:
