@@ -69,7 +69,7 @@ def _load(name: str) -> object:
 
 
 def __dir__() -> list[str]:
-    return __all__
+    return [*globals(), *_MODULES]
 
 
 if not TYPE_CHECKING:  # or a type checker would take any misspelt name for ours
