@@ -3,12 +3,9 @@
 from __future__ import annotations
 
 import argparse
-import gc
 import io
 import os
 import sys
-from contextlib import suppress
-from typing import NoReturn
 
 from ..common.errors import HookwrightError, Refusal, WriteFailed
 from ..common.machine import Machine, refuse_windows
@@ -26,18 +23,6 @@ Examples:
   hookwright uninstall               remove every pack
 
 `hookwright COMMAND --help` shows a command's options."""
-
-
-def start() -> NoReturn:
-    """The `hookwright` command. It has the process to itself, and drops the chores that take a tenth of a short run."""
-    gc.set_threshold(200_000)  # a run builds many small objects and drops few
-    # argparse would search the disk for translations of its messages, and Python ships none.
-    argparse._ = str  # pyright: ignore[reportAttributeAccessIssue]
-    code = main()
-    for stream in filter(None, (sys.stdout, sys.stderr)):  # one that was closed is None
-        with suppress(OSError):
-            stream.flush()
-    os._exit(code)  # everything is written and closed, so nothing is gained by freeing it
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -77,7 +62,10 @@ def _dispatch(argv: list[str]) -> int:
         output.error(f"unknown command `{name}`", suggest(name, COMMANDS))
         return 2
     parser = argparse.ArgumentParser(f"hookwright {name}", formatter_class=formatter)
-    return _run(name, configure(parser, name).parse_intermixed_args(argv[1:]))
+    args, left_over = configure(parser, name).parse_known_args(argv[1:])
+    if left_over:  # options may stand between operands, which takes a slower parse
+        args = parser.parse_intermixed_args(argv[1:])
+    return _run(name, args)
 
 
 def _run(name: str, args: argparse.Namespace) -> int:
@@ -111,4 +99,4 @@ def _overview() -> str:
 
 
 if __name__ == "__main__":
-    start()
+    sys.exit(main())

@@ -43,7 +43,7 @@ class Machine(NamedTuple):
 
     @property
     def in_project(self) -> bool:
-        return self.project != self.home.resolve()
+        return str(self.project) != os.path.realpath(self.home)
 
     @property
     def main_checkout(self) -> Path:

@@ -22,7 +22,7 @@ def marked(command: str, pack: str) -> str:
 def _find_mark(command: str) -> re.Match[str] | None:
     if "hookwright:" not in command:
         return None
-    return re.search(_COMMENT, command) or re.search(_MARK, command)
+    return re.search(_COMMENT if is_marked_by_comment(command) else _MARK, command)
 
 
 def mark_of(command: str) -> str | None:

@@ -41,7 +41,7 @@ def check_pack(located: LocatedYaml) -> Pack:
     if not hooks:
         raise located.error(("hooks",), "`hooks` is empty")
     for name, value in _named(located, "env", data).items():
-        if re.search(rf"\$\{{?{name}\b", str(value)):
+        if "$" in str(value) and re.search(rf"\$\{{?{name}\b", str(value)):
             hint = "set it in the command; `requires` finds a program"
             raise located.error(("env", name), f"values of `env` are literal, so ${name} would not be expanded", hint)
     only_if_env = located.texts(("only_if_env",), data.get("only_if_env"))

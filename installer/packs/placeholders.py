@@ -40,7 +40,8 @@ def _interpreter() -> str:
 
 def runs_from_a_cache() -> bool:
     """Whether this is a throwaway environment, as `uvx` and `pipx run` make."""
-    return re.search(r"/uv/(archive|environments)-v|/pipx/\.cache/|/(\.cache|Caches)/pipx/", sys.prefix) is not None
+    caches = ("/uv/archive-v", "/uv/environments-v", "/pipx/.cache/", "/.cache/pipx/", "/Caches/pipx/")
+    return any(cache in sys.prefix for cache in caches)
 
 
 def stable_path(path: str) -> str:

@@ -3,7 +3,7 @@
 import re
 import shlex
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -83,8 +83,8 @@ class Renderer:
     def render(self, agent: Agent) -> Rendering:
         result = Rendering(entries=[], cases={}, notes=[], numbered={})
         wanted = [hook for hook in self.pack.hooks if hook.is_for(agent.name) and self.holds(hook.when)]
-        possible = [hook for hook in wanted if not _what_is_missing(hook, agent)]
-        hooks = {repr((hook.event, hook.matcher, hook.fields)): hook for hook in possible}.values()
+        gaps = [_what_is_missing(hook, agent) for hook in wanted]
+        hooks = _each_once(hook for hook, gap in zip(wanted, gaps, strict=True) if not gap)
         per_event = Counter(hook.event for hook in hooks)
         per_matcher = Counter((hook.event, hook.matcher) for hook in hooks)
         seen = Counter[str]()
@@ -98,7 +98,7 @@ class Renderer:
             result.entries.append(self._entry(hook, agent, case, result.cases))
             if hook.fields.get("async") and "async" not in result.entries[-1].handler:
                 result.notes.append(f"{agent.title} has no `async`, so it waits for the {hook.event} hook.")
-        if lacking := [gap for hook in wanted if (gap := _what_is_missing(hook, agent))]:
+        if lacking := [gap for gap in gaps if gap]:
             result.notes.append(f"Skipped for {agent.title}, which lacks {listing(dict.fromkeys(lacking))}.")
         return result
 
@@ -173,6 +173,10 @@ class Renderer:
         return dispatcher_call(agent, self.key.scope, self.pack.name, case)
 
 
+def _each_once(hooks: Iterable[HookSpec]) -> list[HookSpec]:
+    return list({repr((hook.event, hook.matcher, hook.fields)): hook for hook in hooks}.values())
+
+
 def _fingerprint(hook: HookSpec, with_command: bool) -> str:
     """Tells a hook from the others of its event.
 
@@ -202,11 +206,13 @@ def _what_is_missing(hook: HookSpec, agent: Agent) -> str:
 
 
 def _filled(value: Any, values: dict[str, str]) -> Any:
+    if isinstance(value, str):
+        return fill(value, values)
     if is_object(value):
         return {key: _filled(item, values) for key, item in value.items()}
     if is_array(value):
         return [_filled(item, values) for item in value]
-    return fill(value, values) if isinstance(value, str) else value
+    return value
 
 
 def _tested(command: str) -> str:

@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator, Mapping
 
 from ...common.errors import Refusal
-from ...common.redact import is_secret, secrets_in
 from ...common.values import is_array, is_object
 from .model import Pack
 from .placeholders import fill, names_in_text
@@ -29,6 +28,8 @@ def chosen_secrets(pack: Pack, values: Mapping[str, str]) -> set[str]:
 
 
 def _is_secret(name: str, value: str) -> bool:
+    from ...common.redact import is_secret, secrets_in
+
     last_word = name.lower().rpartition("_")[2]
     if is_secret(name, value) or last_word in _SHORT_NAMES or "webhook" in name.lower() or secrets_in(value):
         return True
@@ -41,6 +42,8 @@ def uses_secret(template: str, secret: set[str]) -> bool:
 
 def shows_secret(template: str, values: Mapping[str, str], secret: set[str]) -> bool:
     """Whether the text gives a secret away once it is filled in. The name of an environment variable gives none."""
+    from ...common.redact import secrets_in
+
     used = [values[name] for name in names_in_text(template) if name in secret]
     if any(value and not re.fullmatch(_REFERENCE, value) for value in used):
         return True

@@ -112,7 +112,7 @@ def _in_todays_form(hook: FoundHook, rendering: Rendering) -> RawEntry:
     """A copy, if release 0.1 wrote it: that put the mark into a comment, and counted an event's hooks."""
     entry = hook.entry
     command = without_comment_mark(entry.command, hook.agent, hook.source.scope, hook.file.machine)
-    if case := rendering.numbered.get(case_in(command)):
+    if rendering.numbered and (case := rendering.numbered.get(case_in(command))):
         command = with_case(command, case)
     if command == entry.command:
         return entry

@@ -3,7 +3,6 @@
 import json
 
 from ....common.errors import Refusal
-from ....common.redact import redact
 from ....common.text import listing
 from ....common.values import Object
 from ...inventory import Inventory
@@ -67,6 +66,8 @@ def _stage_profile(profile: Drift, wanted: Wanted, staging: Staging) -> None:
 
 def _mention_others_hooks(profile: Drift, draft: Draft) -> None:
     for hook in profile.replaced:
+        from ....common.redact import redact
+
         command, where = redact(hook.entry.command), draft.machine.show(hook.source.path)
         draft.notes.append(f"Replaces `{command}` in {where}. Only `hookwright restore` brings it back.")
         draft.keep_backup = True
