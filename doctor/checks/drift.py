@@ -46,9 +46,8 @@ def _drift_of(receipt: Receipt, inventory: Inventory) -> Iterator[Finding]:
         if receipt.agents:
             yield from _compare(pack, receipt, inventory)
     except InvalidFile as error:  # one of its scripts
-        yield _incomplete(
-            key, Path(error.path), error.problem, f"{error.hint or 'make it readable'}, and run {reinstall}"
-        )
+        fix = f"{error.hint or 'make it readable'}, and run {reinstall}"
+        yield _incomplete(key, Path(error.path), error.problem, fix)
     except Refusal:  # today's rules refuse what it holds, so there is nothing to compare it with
         if stub.exists() and not os.access(stub, os.X_OK):
             yield from _dead_entries(key, stub, inventory, repair=None)

@@ -23,7 +23,7 @@ class Wanted(NamedTuple):
     renderings: Mapping[Agent, Rendering]  # the entries for each agent that is to be wired
     stub: bytes | None  # None: no entry needs one
     renderer: Renderer  # fills the values into any other text of the pack
-    skipped: Collection[Agent] = ()  # those among them whose files are broken, and stay as they are
+    skipped: Collection[Agent] = ()  # agents whose files are broken, and stay as they are
     with_primer: bool = False
     keep_edits: bool = False  # what was changed by hand stays so, and only what is missing is put back
     overwrite: Collection[str] = ()  # the files in the pack's folder whose edits may go
@@ -63,7 +63,7 @@ class Removal(NamedTuple):
     receipts: Mapping[str, Receipt]  # those of the scope, by name
     settings_files: list[SettingsFile]  # those to take items out of
     leaving: list[InstallKey]  # the installs of which nothing stays
-    staying: list[Receipt]  # of the other packs that are meant, with the agents and files that they keep
+    staying: list[Receipt]  # of packs that are meant but stay elsewhere, with only the agents and files they keep
     with_primers: bool = False
 
     def means(self, pack: str | None) -> bool:

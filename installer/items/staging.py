@@ -14,6 +14,8 @@ from .settings import SettingsEditor
 
 
 class Staging:
+    """The operation makes one, passes it to each kind, and then finishes the files and saves the receipts."""
+
     def __init__(self, inventory: Inventory, receipts: Iterable[Receipt]) -> None:
         self.draft = inventory.draft
         self.receipts = {receipt.key: receipt for receipt in receipts}  # those to be saved, as the kinds leave them

@@ -6,7 +6,7 @@ from ....common.errors import Refusal
 from ....common.text import listing
 from ....common.values import Object
 from ...inventory import Inventory
-from ...inventory.hooks import packs_of
+from ...inventory.hooks import FoundHook, packs_of
 from ...packs.marks import mark_of
 from ...packs.render import RenderedHook
 from ...plan.change import unwritable
@@ -54,7 +54,10 @@ def _stage_profile(profile: Drift, wanted: Wanted, staging: Staging) -> None:
         return
     if profile.errors:
         raise profile.errors[0]
-    _mention_others_hooks(profile, draft)
+    for hook in profile.replaced:
+        _mention_replaced(hook, draft)
+    for hook in profile.already_there:
+        draft.notes.append(f"{agent.title} already has the same {hook.event} hook, which is left alone.")
     for found in profile.files:
         _stage_file(found, wanted, staging.editor(found.file), keeps_edits(profile, wanted))
         staging.record(wanted.key, agent, found.file.source)
@@ -64,15 +67,12 @@ def _stage_profile(profile: Drift, wanted: Wanted, staging: Staging) -> None:
         staging.served.add(agent)
 
 
-def _mention_others_hooks(profile: Drift, draft: Draft) -> None:
-    for hook in profile.replaced:
-        from ....common.redact import redact
+def _mention_replaced(hook: FoundHook, draft: Draft) -> None:
+    from ....common.redact import redact
 
-        command, where = redact(hook.entry.command), draft.machine.show(hook.source.path)
-        draft.notes.append(f"Replaces `{command}` in {where}. Only `hookwright restore` brings it back.")
-        draft.keep_backup = True
-    for hook in profile.already_there:
-        draft.notes.append(f"{profile.agent.title} already has the same {hook.event} hook, which is left alone.")
+    command, where = redact(hook.entry.command), draft.machine.show(hook.source.path)
+    draft.notes.append(f"Replaces `{command}` in {where}. Only `hookwright restore` brings it back.")
+    draft.keep_backup = True
 
 
 def _stage_file(found: FileDrift, wanted: Wanted, editor: SettingsEditor, keep_edits: bool) -> None:
