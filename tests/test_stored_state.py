@@ -152,3 +152,19 @@ def test_uninstall_gives_the_original_bytes_back(home, original, upgraded):
     home.run("uninstall", "-y", "--scope", "project")
     home.run("uninstall", "-y", "--primers")
     assert users_files(home) == original
+
+
+def test_a_project_in_the_copy_is_installed_again_by_its_name(home):
+    shutil.rmtree(home / "lint")
+    home.run("install", "lint", "--scope", "project")
+    assert said_by(home, "lint", "PostToolUse", "project") == "picky: colour\n"
+
+
+def test_uninstalling_a_project_in_the_copy_leaves_nothing_of_it(home):
+    said = home.run("uninstall", "-y", "--scope", "project").stdout
+    assert "~/shop/.claude/settings.json" not in said.partition("Removed lint.")[2]
+    assert [
+        *home.state.glob("receipts/*.project-*"),
+        *home.state.glob("projects"),
+        *home.state.glob("in-project"),
+    ] == []

@@ -39,9 +39,9 @@ def identity_of(project: str) -> str:
 
 
 def moved_install(key: InstallKey, inventory: Inventory) -> Receipt | None:
-    """The receipt of this very project, from when it had another path."""
+    """The receipt of this very project, from before it moved or its HOME was copied."""
     for receipt in former_installs(key, inventory):
-        if receipt.identity == identity_of(key.project):
+        if receipt.identity == identity_of(key.project) or _twin_of(receipt, inventory.machine) == key.project:
             return receipt
     return None
 
@@ -76,8 +76,13 @@ def _may_be_the_same(receipt: Receipt, key: InstallKey, machine: Machine) -> boo
     both_have_git = identity.startswith("git:") and receipt.identity.startswith("git:")
     if both_have_git and identity != receipt.identity and not _may_be_a_clone(key.project, former.project):
         return False
-    twin = os.path.realpath(in_this_home(former.project, receipt.home, machine))
+    twin = _twin_of(receipt, machine)
     return not os.path.isdir(former.project) or key.project in (twin, repository_of(former.project))
+
+
+def _twin_of(receipt: Receipt, machine: Machine) -> str:
+    """Where its project lies in this HOME."""
+    return os.path.realpath(in_this_home(receipt.key.project, receipt.home, machine))
 
 
 def _may_be_a_clone(project: str, former: str) -> bool:
