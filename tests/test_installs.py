@@ -401,3 +401,10 @@ def test_list_does_not_call_a_hook_on_whose_program_is_gone(home):
     assert states(home) == {"on"}
     program.unlink()
     assert states(home) == {"off"}
+
+
+def test_an_uninstall_that_finds_nothing_in_an_agent_says_where_it_looked(home):
+    home.run("install", "--agent", "claude")
+    assert home.json("uninstall", "--agent", "codex", "-y")["summary"] == "Nothing is installed in Codex."
+    summary = home.json("uninstall", "guard", "--agent", "codex", "-y")["summary"]
+    assert summary == "Nothing is installed in Codex under the name guard."

@@ -86,17 +86,17 @@ def _uninstall(removal: Removal, inventory: Inventory) -> list[str]:
 
 
 def _summary(removal: Removal, removed: list[str], primed: list[str]) -> str:
+    agents = listing(agent.title for agent in removal.agents) if removal.agents else ""
     done: list[str] = []
     if removed:
-        where = f" from {listing(agent.title for agent in removal.agents)}" if removal.agents else ""
-        done.append(listing(removed) + where)
+        done.append(f"{listing(removed)} from {agents}" if agents else listing(removed))
     if primed:
         done.append(f"the primer of {listing(primed)}")
     if done:
         return f"Removed {', and '.join(done)}."
-    if removal.names:
-        return f"Nothing is installed under the name {listing(removal.names)}."
-    return "Nothing is installed."
+    where = f" in {agents}" if agents else ""
+    which = f" under the name {listing(removal.names)}" if removal.names else ""
+    return f"Nothing is installed{where}{which}."
 
 
 def _suggest_names(not_found: list[str], draft: Draft) -> None:
