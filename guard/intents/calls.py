@@ -101,7 +101,8 @@ class ParsedCall:
 
     def _read_globs(self, fields: Object) -> None:
         """A search prints lines of the files that its glob selects."""
-        folders = [intent.path for intent in self.intents if os.path.isdir(intent.path)] or [self.workspace.cwd]
+        paths = [intent.path for intent in self.intents if os.path.isabs(intent.path)]
+        folders = [path for path in paths if os.path.isdir(path)] or [self.workspace.cwd]
         for key in tools.GLOBS:
             for text in one_or_many(fields.get(key)):
                 for glob in _alternatives(as_text(text)):

@@ -207,7 +207,7 @@ def _copy(command: Command) -> list[Use]:
     uses = [Use("copy-from", sources, recursive=recursive)]
     if program == "ln" and len(sources) == 1 and _has(options, "-n -h -T --no-dereference --no-target-directory"):
         # These replace a link to a folder, where a plain `ln` would put the new link inside it.
-        uses.append(Use("delete", [word for word in targets if os.path.islink(resolve(word.text, command.cwd))]))
+        uses.append(Use("delete", [word for word in targets if os.path.islink(_on_disk(word, command.cwd))]))
     mirrors = program == "rsync" and any(option.startswith("--del") for option in options) and "-n" not in options
     for target in targets:
         is_folder = bool(target_folders) or len(sources) > 1 or _is_folder(target, command.cwd)
@@ -225,8 +225,14 @@ def _local(files: list[Word]) -> list[Word]:
     return [file for file in files if ":" not in file.text.partition("/")[0]]
 
 
+def _on_disk(word: Word, cwd: str) -> str:
+    """Empty for a path that is not known. That is relative, and would be looked for in this process's folder."""
+    path = resolve(word.text, cwd)
+    return path if os.path.isabs(path) else ""
+
+
 def _is_folder(word: Word, cwd: str) -> bool:
-    return word.text.endswith("/") or os.path.isdir(resolve(word.text, cwd))
+    return word.text.endswith("/") or os.path.isdir(_on_disk(word, cwd))
 
 
 def _copies_in(folder: Word, sources: list[Word]) -> list[Word]:
@@ -247,7 +253,7 @@ def _ditto(command: Command) -> list[Use]:
     *sources, target = operands
     uses = [Use("copy-from", sources, recursive=True)]
     for source in sources:
-        if os.path.isfile(resolve(source.text, command.cwd)):
+        if os.path.isfile(_on_disk(source, command.cwd)):
             uses += _like("cp --", [source, target], command.cwd)
         else:
             uses.append(Use("copy-to", [target], recursive=True))

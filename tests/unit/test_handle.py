@@ -13,6 +13,7 @@ from hookwright.guard.approvals.queue import open_queue
 from hookwright.guard.handle import Request, handle
 from hookwright.guard.policy.load import LARGE
 from hookwright.guard.workspace import Workspace
+from hookwright.shell import UNKNOWN
 from support import Home, decision
 
 
@@ -198,3 +199,11 @@ def test_a_request_is_recorded_and_then_put_to_the_person(tmp_path_factory, tool
     assert len(user.home.records()) == 1
     answer.follow_up()
     assert user.home.records()[-1]["event"] == "PermissionAnswer"
+
+
+def test_a_path_that_is_not_known_is_not_looked_for_in_the_folder_of_the_process(home, ann):
+    ann.run("cp notes $(pick)")
+    (home / UNKNOWN).mkdir()
+    ann.run("cp notes $(pick)", session_id="another")
+    first, second = ann.home.records()
+    assert first["intents"] == second["intents"] != []
