@@ -21,12 +21,15 @@ if TYPE_CHECKING:
 USUAL_NAME = ".hookwright"
 STUB = "run"  # in a pack's folder
 MANIFEST = "manifest.json"  # in a backup's folder
+DISPATCHER = "in-project"
 # For a project's entries, which may not name a path of this machine.
-DISPATCHER_IN_SHELL = f'"${{HOOKWRIGHT_HOME:-$HOME/{USUAL_NAME}}}"/in-project'
+DISPATCHER_IN_SHELL = f'"${{HOOKWRIGHT_HOME:-$HOME/{USUAL_NAME}}}"/{DISPATCHER}'
 
 
-def state_folder(env: Mapping[str, str]) -> str:
-    return os.path.abspath(expand_home(env.get("HOOKWRIGHT_HOME") or f"~/{USUAL_NAME}", home_folder(env)))
+def state_folder(env: Mapping[str, str], home: str = "", base: str = ".") -> str:
+    """A relative HOOKWRIGHT_HOME starts at `base`. `home` is for a caller that has worked HOME out already."""
+    chosen = expand_home(env.get("HOOKWRIGHT_HOME") or f"~/{USUAL_NAME}", home or home_folder(env))
+    return os.path.abspath(os.path.join(base, chosen))
 
 
 def home_of(state: str) -> str:
@@ -60,7 +63,7 @@ def projects_folder(state: Folder) -> Folder:
 
 
 def dispatcher_file(state: Folder) -> Folder:
-    return _inside(state, "in-project")
+    return _inside(state, DISPATCHER)
 
 
 def receipts_folder(state: Folder) -> Folder:

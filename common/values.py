@@ -4,6 +4,7 @@ from __future__ import annotations
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
+    from collections.abc import Callable, Mapping
     from typing import Any, TypeGuard
 
 Object = dict[str, "Any"]
@@ -44,6 +45,14 @@ def dig(value: Any, *key_path: str | int) -> Any:
             items = as_array(value)
             value = items[step] if step < len(items) else None
     return value
+
+
+def migrated(fields: Object, written_in: int, migrations: Mapping[int, Callable[[Object], Object]]) -> Object:
+    """A stored record as today's version has it. Each migration turns its version's fields into those of the next."""
+    for version, migrate in sorted(migrations.items()):
+        if version >= written_in:
+            fields = migrate(fields)
+    return fields
 
 
 _KINDS: dict[type, str] = {

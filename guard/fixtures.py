@@ -15,7 +15,7 @@ from ..agents.tools import CHATTER
 from ..common.errors import InvalidFile, Refusal
 from ..common.files import read_if_present
 from ..common.redact import MASK
-from ..common.values import Object, as_object, as_text
+from ..common.values import Object, as_object, as_text, migrated
 from ..journal.record import NO_ANSWER, Record
 from ..journal.scrub import scrub_input
 from .intents.calls import BadInput, ParsedCall
@@ -162,9 +162,7 @@ def _read(path: Path) -> Fixture:
     written_in: Any = fields.get("version")
     if written_in not in range(1, VERSION + 1):
         raise InvalidFile(path, f"this is not a case of format {VERSION}", hint="remove it, or upgrade hookwright")
-    for version, migrate in sorted(MIGRATIONS.items()):
-        if version >= written_in:
-            fields = migrate(fields)
+    fields = migrated(fields, written_in, MIGRATIONS)
     if fields.get("verdict") not in _RISKIEST_FIRST or fields.get("agent") not in agents.NAMES:
         raise InvalidFile(path, "its `verdict` or `agent` is not a known one")
     values: Object = {name: as_text(fields.get(name)) for name in Fixture._fields}

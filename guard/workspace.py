@@ -26,7 +26,7 @@ class Workspace:
         self.env = env
         self._real: dict[str, str] = {}
         self.home = _absolute(_home_in(env), base)
-        self.state = _state_in(env, self.home, base)
+        self.state = state_folder(env, self.home, base)
         self.cwd = _absolute(cwd, base)
         self.start = _absolute(start or cwd, base)
         # An agent reports its folder by the real path, also where HOME is behind a link.
@@ -108,13 +108,6 @@ def _home_in(env: Mapping[str, str]) -> str:
         return pwd.getpwuid(os.getuid()).pw_dir or "/"
     except KeyError:
         return "~"
-
-
-def _state_in(env: Mapping[str, str], home: str, base: str) -> str:
-    settled = {"HOME": home}
-    if chosen := env.get("HOOKWRIGHT_HOME"):
-        settled["HOOKWRIGHT_HOME"] = _absolute(folders.expand_home(chosen, home), base)
-    return state_folder(settled)
 
 
 def _holds(folder: str, path: str) -> bool:

@@ -11,9 +11,10 @@ from pathlib import Path
 from ..common.errors import Refusal
 from ..common.quickjson import loads
 from ..common.state import journal_folder
-from ..common.values import Object
+from ..common.values import Object, migrated
 from .echoes import Echoes
 from .record import (
+    MIGRATIONS,
     TIME_LENGTH,
     VERSION,
     Record,
@@ -22,7 +23,6 @@ from .record import (
     field_needle,
     line_start,
     may_hold,
-    migrated,
     moment_of,
     text_needle,
     timestamp,
@@ -142,7 +142,7 @@ def _worth_parsing(lines: list[bytes], since: str, only_verdicts: bool) -> list[
 def _in_this_version(fields: Object, path: str) -> Object:
     if fields["v"] > VERSION:
         raise Refusal(f"{path} was written by a newer hookwright (format {fields['v']})", "upgrade hookwright")
-    return migrated(fields)
+    return migrated(fields, fields["v"], MIGRATIONS)
 
 
 @lru_cache(1000)  # a journal has few kinds of line

@@ -101,15 +101,6 @@ def encode(fields: Object, moment: float) -> bytes:
     return dumps(line) + b"\n"
 
 
-def migrated(fields: Object) -> Object:
-    """The fields of a line of an earlier version, as this version has them."""
-    written_in = fields["v"]
-    for version, migrate in sorted(MIGRATIONS.items()):
-        if version >= written_in:
-            fields = migrate(fields)
-    return fields
-
-
 def timestamp(moment: float) -> str:
     """These sort as text, so readers never have to parse one to compare it."""
     return time.strftime("%Y-%m-%dT%H:%M:%S", time.gmtime(moment)) + f".{int(moment % 1 * 1000):03d}Z"

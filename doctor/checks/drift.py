@@ -11,6 +11,7 @@ from ...common.errors import HookwrightError, InvalidFile, Refusal
 from ...common.state import STUB
 from ...common.text import listing
 from ...installer.inventory import Inventory
+from ...installer.inventory.files import SettingsFile
 from ...installer.items import files, hooks
 from ...installer.items.hooks.comparing import FileDrift
 from ...installer.items.kind import Wanted
@@ -97,17 +98,9 @@ def _missing_entries(found: FileDrift, wanted: Wanted) -> Iterator[Finding]:
         return
     # From settings that travel, another machine may have removed them on purpose.
     repair = _repair("put them back", wanted, certain=not file.is_shared, agents=[file.agent.name])
-    yield Finding(
-        "missing-entry",
-        "error",
-        f"the entries of {name} for {listing(events)} are gone, so it never fires there",
-        _how_to_install(wanted),
-        agent=file.agent.name,
-        file=file.source.path,
-        line=1,
-        repair=repair if file.is_editable else None,
-        packs=(name,),
-    )
+    message = f"the entries of {name} for {listing(events)} are gone, so it never fires there"
+    finding = Finding("missing-entry", "error", message, _how_to_install(wanted), line=1)
+    yield _about_entries(finding, file, name, repair)
 
 
 def _edited_entries(found: FileDrift, wanted: Wanted) -> Iterator[Finding]:
@@ -117,19 +110,18 @@ def _edited_entries(found: FileDrift, wanted: Wanted) -> Iterator[Finding]:
     strays = [hook for hook in found.surplus if hook.entry.event not in events]
     moved = [hook for hook in strays if file.agent.protocol.event_named(hook.entry.event)]
     repair = _repair("undo the edit", wanted, certain=False, agents=[file.agent.name], undo_edits=True)
+    message = f"this entry is not as an install of {name} writes it"
     for hook in [old for old, _ in found.edited] + moved:
-        yield Finding(
-            "edited-entry",
-            "warning",
-            f"this entry is not as an install of {name} writes it",
-            _how_to_install(wanted),
-            agent=file.agent.name,
-            file=file.source.path,
-            line=file.document.line(hook.entry.key_path),
-            repair=repair if file.is_editable else None,
-            event=hook.entry.event,
-            packs=(name,),
+        line = file.document.line(hook.entry.key_path)
+        finding = Finding(
+            "edited-entry", "warning", message, _how_to_install(wanted), line=line, event=hook.entry.event
         )
+        yield _about_entries(finding, file, name, repair)
+
+
+def _about_entries(finding: Finding, file: SettingsFile, pack: str, repair: Repair) -> Finding:
+    offered = repair if file.is_editable else None
+    return finding._replace(agent=file.agent.name, file=file.source.path, packs=(pack,), repair=offered)
 
 
 def _how_to_install(wanted: Wanted) -> str:

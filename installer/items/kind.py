@@ -67,7 +67,12 @@ class Removal(NamedTuple):
     with_primers: bool = False
 
     def means(self, pack: str | None) -> bool:
-        return pack is not None and (not self.names or pack in self.names)
+        return pack is not None and is_meant(pack, self.names)
+
+
+def is_meant(pack: str, names: list[str]) -> bool:
+    """Naming no pack means them all."""
+    return not names or pack in names
 
 
 Drift = TypeVar("Drift")

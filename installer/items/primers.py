@@ -21,7 +21,7 @@ from ..packs.secrets import chosen_secrets, refuse_secrets, shows_secret
 from ..plan.draft import Draft
 from ..state.origins import FileOrigin, all_origins, as_created, close_origin, load_origin, save_origin
 from ..state.receipts import InstallKey, Receipt
-from .kind import Removal, Wanted
+from .kind import Removal, Wanted, is_meant
 from .staging import Staging
 
 
@@ -188,12 +188,12 @@ def remove_sections(draft: Draft, path: Path, names: list[str]) -> set[str]:
     """Those of the named packs, or of all. Returns whose it found."""
     data, origin = draft.read(path), load_origin(draft, path)
     present = Instructions(path, data).markers if _has_markers(data) else ()
-    found = {name for name in present if not names or name in names}
+    found = {name for name in present if is_meant(name, names)}
     for name in found:
         data = Instructions(path, data).without_section(name)
     if found:
         draft.write(path, None if origin.created and not data and not path.is_symlink() else data)
-    record_primers(draft, origin, {name for name in origin.primers if names and name not in names})
+    record_primers(draft, origin, {name for name in origin.primers if not is_meant(name, names)})
     return found
 
 

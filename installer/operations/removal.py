@@ -13,7 +13,7 @@ from ...common.machine import Machine
 from ...common.state import packs_folder, receipt_subject
 from ..inventory import Inventory
 from ..inventory.files import SettingsFile
-from ..items.kind import Removal
+from ..items.kind import Removal, is_meant
 from ..packs.marks import NAME, marks_in
 from ..plan.draft import Draft
 from ..state.receipts import InstallKey, Receipt, WiredFile, project_key, receipt_files, receipt_suffix
@@ -24,12 +24,12 @@ def find_removal(names: list[str], agents: list[Agent], scope: Scope, inventory:
     project = project_key(scope, inventory.machine)
     here = [receipt for receipt in inventory.receipts if (receipt.key.scope, receipt.key.project) == (scope, project)]
     receipts = {receipt.key.name: receipt for receipt in here}
-    meant = [receipt for name, receipt in receipts.items() if _is_meant(name, names)]
+    meant = [receipt for name, receipt in receipts.items() if is_meant(name, names)]
     files = _settings_files(names, agents, scope, meant, inventory)
     unwired: set[str] = set()
     kept: set[tuple[str, str]] = set()  # a pack, and a file that keeps its entries
     for hook in inventory.hooks_in(*files):
-        if hook.pack and files[hook.file] and _is_meant(hook.pack, names):
+        if hook.pack and files[hook.file] and is_meant(hook.pack, names):
             unwired.add(hook.pack)
         elif hook.pack:
             kept.add((hook.pack, str(hook.source.path)))
@@ -41,13 +41,9 @@ def find_removal(names: list[str], agents: list[Agent], scope: Scope, inventory:
         agents=agents,
         receipts=receipts,
         settings_files=[file for file, is_reached in files.items() if is_reached],
-        leaving=[InstallKey(name, scope, project) for name in sorted(known) if _is_meant(name, names)],
+        leaving=[InstallKey(name, scope, project) for name in sorted(known) if is_meant(name, names)],
         staying=staying,
     )
-
-
-def _is_meant(name: str, names: list[str]) -> bool:
-    return not names or name in names
 
 
 def _settings_files(
@@ -83,7 +79,7 @@ def _may_hold(names: list[str], broken: Source, recorded: list[Source], draft: D
     if any(broken.path == source.path for source in recorded):
         return True
     try:
-        return any(_is_meant(name, names) for name in marks_in(draft.read(broken.path) or b""))
+        return any(is_meant(name, names) for name in marks_in(draft.read(broken.path) or b""))
     except InvalidFile:
         return False
 

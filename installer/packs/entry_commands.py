@@ -13,7 +13,7 @@ import shlex
 from ...agents.agent import Agent
 from ...agents.terms import SourceScope
 from ...common.machine import Machine
-from ...common.state import DISPATCHER_IN_SHELL
+from ...common.state import DISPATCHER, DISPATCHER_IN_SHELL, STUB
 from .marks import is_marked_by_comment, mark_of, marked, unmarked
 from .placeholders import fill_shell
 
@@ -43,7 +43,8 @@ def case_in(command: str) -> str:
     """The arguments with which an entry calls its stub, as in `claude Stop`. Nothing if it calls none."""
     if "test ! -x " not in command:
         return ""
-    stub, dispatcher = r"run'?", r"in-project .* (?:project|local)/\S+"
+    stub = rf"{STUB}'?"
+    dispatcher = rf"{DISPATCHER} .* (?:project|local)/\S+"
     case = r"[a-z]+ \w+(?: [0-9a-f]+)?"  # the agent, the event and perhaps a fingerprint
     call = re.search(rf"/(?:{stub}|{dispatcher}) ({case})'?\Z", unmarked(command))
     return call[1] if call else ""

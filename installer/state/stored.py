@@ -9,7 +9,7 @@ from types import UnionType
 from typing import Any, Generic, Literal, TypeVar, Union, get_args, get_origin
 
 from ...common.errors import Refusal
-from ...common.values import Object, is_array, is_object
+from ...common.values import Object, is_array, is_object, migrated
 
 Record = TypeVar("Record")
 Migration = Callable[[Object], Object]  # from the fields of one version to those of the next
@@ -57,9 +57,7 @@ class Format(Generic[Record]):
             raise Refusal(f"{path} was written by a newer hookwright (format {version})", "upgrade hookwright")
         if version < 1:
             raise ValueError(version)
-        for migrate in self.migrations[version - 1 :]:
-            fields = migrate(fields)
-        return fields
+        return migrated(fields, version, dict(enumerate(self.migrations, 1)))
 
 
 def _plain(value: Any) -> Any:

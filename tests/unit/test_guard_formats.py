@@ -53,7 +53,7 @@ def test_a_later_journal_reads_each_earlier_version_and_no_later_one(home, monke
     for version in (1, 2, 3):
         become(version)
         writer.append(str(home.state), CALL, now)
-    monkeypatch.setattr(record, "MIGRATIONS", {2: renaming("old", "new"), 1: renaming("old", "very old")})
+    monkeypatch.setattr(reader, "MIGRATIONS", {2: renaming("old", "new"), 1: renaming("old", "very old")})
     journal = Journal(home.state)
     found = journal.read(record.timestamp(now), only_verdicts=True)
     assert [call.rule for call in found] == ["very new", "new", "old"] and journal.bad_lines == 0
