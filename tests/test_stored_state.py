@@ -168,3 +168,7 @@ def test_uninstalling_a_project_in_the_copy_leaves_nothing_of_it(home):
         *home.state.glob("projects"),
         *home.state.glob("in-project"),
     ] == []
+
+
+def test_an_uninstall_that_finds_nothing_writes_nothing(home):
+    assert home.json("uninstall", "-y", "--agent", "gemini")["changes"] == []

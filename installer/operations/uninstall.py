@@ -72,13 +72,13 @@ def _uninstall(removal: Removal, inventory: Inventory) -> list[str]:
     staging = Staging(inventory, removal.staying)
     taken = {kind: kind.unstage(removal, inventory, staging) for kind in reversed(KINDS)}
     staging.finish_files(unchanged_too=True)  # the user may have taken the last entry out by hand
-    for receipt in staging.receipts.values():
+    shrunk = [receipt for receipt in staging.receipts.values() if receipt != removal.receipts[receipt.key.name]]
+    for receipt in shrunk:
         save_receipt(draft, receipt, late=True)
     for key in removal.leaving:
         remove_receipt(draft, key)
     primed = sorted(taken.pop(primer_kind))  # named apart, since a primer may outlast its pack
-    unwired = {receipt.key.name for receipt in removal.staying if receipt != removal.receipts[receipt.key.name]}
-    removed = sorted(unwired.union(*taken.values()))
+    removed = sorted({receipt.key.name for receipt in shrunk}.union(*taken.values()))
     draft.summary = _summary(removal, removed, primed)
     _suggest_names([name for name in removal.names if name not in removed], draft)
     draft.next_steps += [f"Left in place: {what}" for what in _what_stays(draft, makes_backup=bool(removed or primed))]
